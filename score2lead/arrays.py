@@ -1,0 +1,55 @@
+"""Array routines that several stages share."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from score2lead.score import Array
+
+
+def log_softmax(logits: Array, axis: int = -1) -> Array:
+    shifted = logits - logits.max(axis, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis, keepdims=True))
+
+
+def sigmoid(logits: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def tally(rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None) -> Array:
+    """A table with each weight added at its (row, column)."""
+    cells = rows.astype(np.int64) * shape[1] + columns
+    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape).astype(np.float32)
+
+
+def held(starts: Array, ends: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None) -> Array:
+    """A piano roll: each weight added to its column from its start row up to its end row."""
+    edges = np.zeros((shape[0] + 1, shape[1]), np.int16 if weights is None else np.float32)
+    amount = np.ones(len(starts), edges.dtype) if weights is None else weights.astype(edges.dtype)
+    np.add.at(edges, (np.minimum(starts, shape[0]), columns), amount)
+    np.subtract.at(edges, (np.minimum(ends, shape[0]), columns), amount)
+    return np.cumsum(edges[:-1], 0, dtype=edges.dtype)
+
+
+def moving_sum(rows: Array, before: int, after: int) -> Array:
+    """For each row, the sum of itself, `before` earlier rows and `after` later ones."""
+    totals = np.concatenate([np.zeros_like(rows[:1]), np.cumsum(rows, 0, dtype=np.float64)])
+    index = np.arange(len(rows))
+    return totals[np.clip(index + after + 1, 0, len(rows))] - totals[np.clip(index - before, 0, len(rows))]
+
+
+def sticky_path(gains: Array, switch_costs: Array) -> Array:
+    """The best state for each step of [steps, states] gains, where changing state at a step has a cost."""
+    best = np.zeros(gains.shape[1])
+    stays, leaders = np.empty(gains.shape, bool), np.empty(len(gains), int)
+    for step, (gain, cost) in enumerate(zip(gains, switch_costs.tolist())):
+        leaders[step] = leader = best.argmax()
+        floor = best[leader] - cost
+        np.greater_equal(best, floor, out=stays[step])
+        np.maximum(best, floor, out=best)
+        best += gain
+    path, state = np.empty(len(gains), int), best.argmax()
+    for step in range(len(gains) - 1, -1, -1):
+        path[step] = state
+        state = state if stays[step, state] else leaders[step]
+    return path

@@ -1,0 +1,16 @@
+"""Limits on input, set well above real music. docs/formats.md lists them for users."""
+
+from score2lead.errors import InputError
+
+MIDI_BYTES = 32 * 2**20
+XML_BYTES = 256 * 2**20
+NOTES = 500_000
+QUARTERS = 50_000
+SECONDS = 6 * 3600
+BARS = 20_000
+PARTS = 512
+
+
+def require(amount: float, limit: int, unit: str) -> None:
+    if not amount <= limit:  # also refuses NaN
+        raise InputError(f"too large: over the limit of {limit:,} {unit}")

@@ -1,0 +1,18 @@
+"""The torch networks. Converting on a CPU runs graphs exported from these, and never imports this package."""
+
+from collections.abc import Callable
+
+from torch import nn
+
+from score2lead.model.config import Shape
+from score2lead.networks.beats import BeatNetwork
+from score2lead.networks.harmony import HarmonyNetwork
+from score2lead.networks.lead2score import Lead2Score
+from score2lead.networks.score2lead import Score2Lead
+
+NETWORKS: dict[str, Callable[[Shape], nn.Module]] = {
+    "scorer": Score2Lead,
+    "decoder": Lead2Score,
+    "harmony": HarmonyNetwork,
+    "beats": BeatNetwork,
+}

@@ -1,0 +1,101 @@
+"""Standard MIDI files to a Score."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from score2lead import limits
+from score2lead.errors import InputError
+from score2lead.read.midi_events import Track, read_tracks
+from score2lead.read.midi_notes import Voice, voices_of
+from score2lead.read.midi_text import read_texts
+from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
+from score2lead.symbols import Key
+
+_TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
+_FIRST_UNPITCHED_PROGRAM, _FIRST_SOUND_EFFECT = 115, 119
+_STRAY_GAP, _STRAY_NOTES = 512, 4  # this few notes, this many quarters from all others, are debris
+_LONGEST_NOTE = 256
+
+
+def read_midi(data: bytes) -> Score:
+    kind, division, tracks = read_tracks(data)
+    voices = voices_of(tracks)
+    if kind == 2 and len({voice.track for voice in voices}) > 1:
+        raise InputError("a type 2 MIDI file with several separate sequences; save each as its own file")
+    pitched = [voice for voice in voices if not voice.is_kit and voice.program < _FIRST_UNPITCHED_PROGRAM]
+    if not pitched:
+        raise InputError("no pitched notes: only drums or sound effects" if voices else "the file holds no notes")
+    limits.require(len(pitched), limits.PARTS, "parts")
+    quarters, clock = _time_axis(division, tracks)
+    notes = _without_strays(_notes(pitched, quarters))
+    end = float((notes["onset"] + notes["duration"]).max())
+    limits.require(end, limits.QUARTERS, "quarter notes")
+    drums = _notes([v for v in voices if v.is_kit or _FIRST_UNPITCHED_PROGRAM <= v.program < _FIRST_SOUND_EFFECT], quarters)
+    texts = read_texts(tracks)
+    singers = [index for index, voice in enumerate(pitched) if voice.track == texts.lyric_track]
+    singer = singers[0] if len(singers) == 1 else -1
+    meters = [
+        (float(quarters(tick)), Meter(data[0], 2 ** data[1]))
+        for tick, data in _metas(tracks, _METER, 2)
+        if 0 < data[0] <= 64 and data[1] <= 5
+    ]
+    keys = {
+        float(quarters(tick)): Key(int.from_bytes(data[:1], signed=True), bool(data[1]))
+        for tick, data in _metas(tracks, _KEY, 2)
+        if abs(int.from_bytes(data[:1], signed=True)) <= 7 and data[1] <= 1
+    }
+    sung_at = quarters([tick for tick, *_ in texts.syllables]).tolist()
+    return Score(
+        notes=notes,
+        parts=tuple(Part(texts.names.get(voice.track, ""), voice.program, voice.volume) for voice in pitched),
+        bars=bars_from_meters(meters, end),
+        clock=clock,
+        drums=drums[drums["onset"] < end],
+        keys=tuple(keys.items()),
+        lyrics=tuple(Lyric(at, text, continues, singer) for at, (_, text, continues) in zip(sung_at, texts.syllables)),
+        markers=tuple((float(quarters(tick)), text) for tick, text in sorted(texts.markers)),
+        title=texts.title,
+        meter_declared=bool(meters),
+    )
+
+
+def _metas(tracks: list[Track], wanted: int, size: int) -> list[tuple[int, bytes]]:
+    found = [(tick, data) for track in tracks for tick, kind, data in track.metas if kind == wanted]
+    return sorted((meta for meta in found if len(meta[1]) >= size), key=lambda meta: meta[0])
+
+
+def _time_axis(division: int, tracks: list[Track]) -> tuple[Callable[[ArrayLike], Array], Clock]:
+    """A function from ticks to quarter notes, and the clock."""
+    periods = {tick: period for tick, data in _metas(tracks, _TEMPO, 3) if (period := int.from_bytes(data[:3]))}
+    is_smpte = division >= 0x8000
+    if (division & 0xFF if is_smpte else division) == 0:
+        raise InputError("the MIDI header gives zero ticks a beat")
+    if not is_smpte:
+        clock = Clock.from_tempos((tick / division, 6e7 / period) for tick, period in periods.items())
+        return lambda ticks: np.asarray(ticks) / division, clock
+    frames = 256 - (division >> 8)
+    ticks_a_second = (29.97 if frames == 29 else frames) * (division & 0xFF)
+    starts, microseconds = np.array(sorted(({0: 500_000} | periods).items())).T
+    seconds = np.append(starts, starts[-1] + ticks_a_second) / ticks_a_second
+    clock = Clock(np.append(0, np.cumsum(np.diff(seconds) * 1e6 / microseconds)), seconds)
+    return lambda ticks: clock.to_quarters(np.asarray(ticks) / ticks_a_second).round(6), clock
+
+
+def _notes(voices: list[Voice], quarters: Callable[[ArrayLike], Array]) -> Array:
+    presses = np.array([press for voice in voices for press in voice.presses], np.int64).reshape(-1, 4)
+    notes = np.zeros(len(presses), NOTE)
+    notes["onset"] = quarters(presses[:, 0])
+    notes["duration"] = np.clip(quarters(presses[:, 1]) - notes["onset"], 1e-3, _LONGEST_NOTE)
+    notes["pitch"], notes["velocity"], notes["spelling"] = presses[:, 2], presses[:, 3], UNSPELLED
+    notes["part"] = np.repeat(np.arange(len(voices)), [len(voice.presses) for voice in voices])
+    return notes[distinct_order(notes)]
+
+
+def _without_strays(notes: Array) -> Array:
+    passage = np.cumsum(np.diff(notes["onset"], prepend=notes["onset"][0]) > _STRAY_GAP)
+    sizes = np.bincount(passage)
+    return notes[(sizes[passage] > _STRAY_NOTES) | (passage == sizes.argmax())]

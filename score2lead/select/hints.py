@@ -1,0 +1,64 @@
+"""What the file, or the user, says about where the melody is."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from score2lead.errors import InputError
+from score2lead.score import Array, Score
+
+_MELODY_NAME = re.compile(
+    r"\b(m[eé]lod(y|ie|ia|ía)?|melo|vocals?|voc|vox|voice|voix|voce|voz|canto|gesang|singstimme|singer)(?![a-z])"
+    r"|メロディ|ボーカル|ヴォーカル|旋律|멜로디|мелодия|вокал"
+)
+_SECOND_NAME = re.compile(
+    r"back|\bb\.?g\b|\bbk|harm|counter|contra|choir|chorus|echo|\bsub|second|2nd|[oa]{2}h|synth|pad|doubl|副|対|对|サブ"
+)
+_LYRIC_REACH = 0.15  # quarter notes between a syllable and its note
+_FEWEST_NOTES = 8
+
+
+def find_parts(score: Score, wanted: Sequence[str]) -> list[int]:
+    """Parts by number (from 1, as `inspect` lists them), by name, or by a piece of a name."""
+    names = [part.name.casefold() for part in score.parts]
+    found = []
+    for text in wanted:
+        word = text.strip().casefold()
+        matches = [int(word) - 1] if word.isdecimal() and 0 < int(word) <= len(names) else []
+        matches = matches or [index for index, name in enumerate(names) if name == word]
+        matches = matches or [index for index, name in enumerate(names) if word in name and not word.isdecimal()]
+        if not matches:
+            listing = ", ".join(f"{index} {part.name}".strip() for index, part in enumerate(score.parts[:24], 1))
+            raise InputError(f"no part is called {text!r}; the parts are {listing}")
+        found += matches
+    return found
+
+
+def declared_melody_parts(score: Score) -> list[int]:
+    """Single-line parts that carry the lyrics or, failing that, are named as the melody."""
+    notes = score.notes
+    onsets = {part: np.unique(notes["onset"][notes["part"] == part].round(2)) for part in np.unique(notes["part"])}
+    counts = np.bincount(notes["part"])
+    lines = {int(part): at for part, at in onsets.items() if len(at) >= max(0.6 * counts[part], _FEWEST_NOTES)}
+    names = {part: score.parts[part].name.casefold().replace("_", " ") for part in lines}
+    named = [part for part, name in names.items() if _MELODY_NAME.search(name) and not _SECOND_NAME.search(name)]
+    if score.engraved:
+        # A few stray syllables are annotations, not a song.
+        syllables = np.bincount([lyric.part for lyric in score.lyrics if not lyric.line], minlength=len(score.parts))
+        return [part for part, at in lines.items() if syllables[part] >= 0.35 * len(at)] or named
+    sung_at = np.unique([lyric.onset for lyric in score.lyrics])
+    if len(sung_at) < _FEWEST_NOTES or not lines:
+        return named
+    # A busy accompaniment also meets every syllable, but most of its notes have none.
+    fit = {part: _share_near(sung_at, at) ** 2 * _share_near(at, sung_at) for part, at in lines.items()}
+    best = max(fit.values())
+    singers = [part for part in lines if fit[part] >= max(0.95 * best, 0.5)]
+    return [part for part in singers if part in named] or singers or named
+
+
+def _share_near(times: Array, targets: Array) -> float:
+    following = np.minimum(np.searchsorted(targets, times - _LYRIC_REACH), len(targets) - 1)
+    return float(np.mean(np.abs(targets[following] - times) <= _LYRIC_REACH))

@@ -1,0 +1,18 @@
+"""The numbers that a scorer gives each event."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from score2lead.score import Array
+from score2lead.tokens import PITCH, Events
+
+KEEP = 0  # ranks the events of an onset, as in the paper
+LEAD = 1  # logit: the note is in the leading line, sung or played
+TUNE = 2  # logit: the note is in the main tune, and not in an introduction or a solo
+_ABOVE_EVERY_NOTE = 1000.0
+
+
+def skyline_scores(events: Events) -> Array:
+    """The paper's baseline: every chord, and the highest note of each onset."""
+    return np.where(events.is_chord, _ABOVE_EVERY_NOTE, events.tokens[:, PITCH]).astype(np.float32)

@@ -1,0 +1,89 @@
+"""Random changes to a piece. Cues are hidden at random, since a model that always has them fails without them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from score2lead.meter.quantize import snapped
+from score2lead.score import Array, Clock, Part
+from score2lead.symbols import NO_CHORD_CLASS, Key
+from score2lead.training.piece import Piece
+
+# Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
+_MERGE = {"pop": 0.8, "song": 0.85, "analysis": 0.5, "orchestra": 0.05, "band": 0.04}
+_FLATTEN = {"pop": 0.4, "band": 0.3}
+_LONGEST_EXCERPT = 9000  # notes
+
+
+def augmented(piece: Piece, rng: Generator) -> Piece:
+    piece = transposed(_excerpt(piece, rng), int(rng.integers(-6, 7)))
+    notes, parts = piece.score.notes.copy(), piece.score.parts
+    merge = rng.random() < _MERGE.get(piece.kind, 0.1)
+    # Written dynamics differ between voice and piano, which would give the voice away in a merged score.
+    if rng.random() < _FLATTEN.get(piece.kind, 0.7) or (merge and piece.score.engraved):
+        notes["velocity"], parts = 80, tuple(Part("", part.program) for part in parts)
+    timing = rng.random()
+    if timing < 0.2:
+        notes["duration"] *= rng.uniform(0.85, 1.02) * rng.normal(1, 0.05, len(notes)).clip(0.7, 1.3)
+    if timing < 0.1 or timing > 0.9:
+        notes["onset"] = snapped(notes["onset"])
+    elif timing < 0.16:
+        notes["onset"] = np.abs(notes["onset"] + rng.normal(0, 0.015, len(notes)))
+    if rng.random() < 0.2:
+        parts = tuple(part._replace(program=0) for part in parts)
+    shuffle = rng.permutation(len(parts))
+    notes["part"], parts = shuffle[notes["part"]], tuple(parts[index] for index in np.argsort(shuffle))
+    clock = Clock(piece.score.clock.quarters, piece.score.clock.seconds * rng.uniform(0.85, 1.18))
+    score = replace(piece.score, parts=parts, clock=Clock.from_tempos() if rng.random() < 0.15 else clock)
+    piece = replace(piece, score=score).with_notes(notes, piece.roles)
+    return merged(piece) if merge else piece
+
+
+def merged(piece: Piece) -> Piece:
+    """As one piano track, read back from MIDI: a key's releases pair with its attacks in order."""
+    notes = piece.score.notes.copy()
+    ends = notes["onset"] + notes["duration"]
+    attacks, releases = np.lexsort((ends, notes["onset"], notes["pitch"])), np.lexsort((ends, notes["pitch"]))
+    notes["duration"][attacks] = np.maximum(ends[releases] - notes["onset"][attacks], 1e-3)
+    notes["part"] = 0
+    return replace(piece, score=replace(piece.score, parts=(Part(),))).with_notes(notes, piece.roles)
+
+
+def transposed(piece: Piece, semitones: int) -> Piece:
+    notes, chords = piece.score.notes.copy(), piece.chords.copy()
+    notes["pitch"] = np.clip(notes["pitch"] + semitones, 0, 127)
+    named = (chords["quality"] >= 0) & (chords["quality"] != NO_CHORD_CLASS)
+    for name in ("root", "bass"):
+        chords[name] = (chords[name] + semitones * named) % 12
+    keys = tuple((at, Key((key.fifths + 7 * semitones + 5) % 12 - 5, key.minor)) for at, key in piece.score.keys)
+    return replace(piece, score=replace(piece.score, notes=notes, keys=keys), chords=chords)
+
+
+def moved(piece: Piece, scale: float, shift: float = 0.0) -> Piece:
+    """Every time multiplied by `scale` and then shifted. Bars keep their music, so a doubled 4/4 becomes 4/2."""
+    score, chords, bars = piece.score, piece.chords.copy(), piece.score.bars.copy()
+
+    def move(times: Array) -> Array:
+        return times * scale + shift
+
+    chords["start"], bars["start"] = move(chords["start"]), move(bars["start"])
+    bars["length"], bars["unit"] = bars["length"] * scale, np.maximum(bars["unit"] / scale, 1)
+    clock = Clock(move(score.clock.quarters), score.clock.seconds - score.clock.to_seconds(-shift / scale))
+    return replace(piece, score=replace(score.retimed(move, clock), bars=bars), chords=chords)
+
+
+def _excerpt(piece: Piece, rng: Generator) -> Piece:
+    """A stretch of a very long piece, so that a round of training draws on many pieces."""
+    score = piece.score
+    if len(score.notes) <= _LONGEST_EXCERPT:
+        return piece
+    first = int(np.clip(rng.integers(-2000, len(score.notes) - _LONGEST_EXCERPT + 2000), 0, len(score.notes) - _LONGEST_EXCERPT))
+    rows = slice(first, first + _LONGEST_EXCERPT)
+    bars = score.bars[max(np.searchsorted(score.bars["start"], score.notes["onset"][first], "right") - 1, 0) :]
+    start, end = bars["start"][0], score.notes["onset"][rows][-1]
+    drums = score.drums[(score.drums["onset"] >= start) & (score.drums["onset"] <= end)]
+    score = replace(score, notes=score.notes[rows], bars=bars, drums=drums)
+    return moved(replace(piece, score=score, roles=piece.roles[rows]), 1.0, -start)

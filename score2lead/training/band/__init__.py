@@ -1,0 +1,1 @@
+"""Band arrangements with known melodies and chords, made from pieces that have both."""

@@ -1,0 +1,125 @@
+"""Accompanying parts of the kinds that real arrangements have. Many are made to look like a tune."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.random import Generator
+
+from score2lead.score import Array
+from score2lead.training.band.song import Song, line
+from score2lead.training.piece import Role, rest_lengths
+
+
+def _rhythm(song: Song, bars: int, rng: Generator, density: float) -> tuple[Array, Array]:
+    """Onsets and gaps of a random pattern that favours the beats."""
+    step = rng.choice([0.25, 0.5, 0.5])
+    places = np.arange(0, bars * song.bar, step)
+    chance = density * np.select([places % song.bar == 0, places % 1 == 0, places % 0.5 == 0], [2, 1.1, 0.9], 0.55)
+    struck = rng.random(len(places)) < chance
+    struck[rng.integers(4)] |= not struck.any()
+    return places[struck], np.diff(places[struck], append=bars * song.bar + places[struck][0])
+
+
+def _stacked(song: Song, onsets: Array, durations: Array, floor: int, voices: int, early: float = 0.0) -> Array:
+    return np.concatenate([line(onsets, durations, song.chord_tones(onsets + early, floor, v)) for v in range(voices)])
+
+
+def pad(song: Song, rng: Generator) -> Array:
+    """Held chords, or one held note, often above the tune."""
+    onsets = np.union1d(song.chords["start"], np.arange(0, song.end, song.bar) if rng.random() < 0.5 else [])
+    voices = int(rng.choice([1, 1, 2, 3, 3, 4]))
+    return _stacked(song, onsets, np.diff(onsets, append=song.end).clip(0.5, 8), rng.integers(50, 88 - 5 * voices), voices)
+
+
+def block_chords(song: Song, rng: Generator) -> Array:
+    onsets = np.union1d(song.chords["start"], np.arange(0, song.end, song.bar))
+    durations = np.diff(onsets, append=song.end).clip(0.5, 8)
+    roots = line(onsets, durations, 40 + (song.chords_at(onsets)["bass"] - 40) % 12)
+    upper = _stacked(song, onsets, durations, rng.integers(50, 57), int(rng.integers(2, 5)))
+    return np.concatenate([upper, roots]) if rng.random() < 0.7 else upper
+
+
+def comping(song: Song, rng: Generator) -> Array:
+    """Strummed chords, stabs or power chords."""
+    bars = int(rng.choice([1, 2]))
+    pattern, gaps = _rhythm(song, bars, rng, rng.uniform(0.15, 0.9))
+    onsets, place = song.repeated(pattern, bars)
+    durations = np.minimum(gaps[place] * 0.95, rng.choice([0.2, 0.45, 4]))
+    if rng.random() < 0.25:
+        roots = 40 + (song.chords_at(onsets)["root"] - 40) % 12
+        return np.concatenate([line(onsets, durations, roots + step) for step in (0, 7, 12)[: rng.integers(2, 4)]])
+    return _stacked(song, onsets, durations, rng.integers(48, 72), int(rng.integers(2, 6)), rng.choice([0, 0.5]))
+
+
+def riff(song: Song, rng: Generator) -> Array:
+    """A busy single-line figure: an arpeggio, a muted guitar, or a hook that ignores the chords."""
+    bars = int(rng.choice([1, 1, 2, 2, 4]))
+    pattern, gaps = _rhythm(song, bars, rng, rng.choice([0.3, 0.5, 0.8, 2.0]))
+    onsets, place = song.repeated(pattern, bars)
+    floor, spread = rng.integers(48, 80), rng.integers(1, 7)
+    if rng.random() < 0.35:
+        walk = np.cumsum(rng.integers(-2, 3, len(pattern))).clip(-spread, spread)
+        pitches = song.scale[np.searchsorted(song.scale, floor + 4) + walk][place]
+    else:
+        contour = np.resize(rng.integers(0, spread, rng.choice([3, 4, 8, len(pattern)])), len(pattern))
+        pitches = song.chord_tones(onsets, floor, contour[place])
+    played = rng.random(len(onsets)) > rng.choice([0, 0.05, 0.2])
+    return line(onsets, np.minimum(gaps[place], 2) * rng.choice([0.4, 0.9, 1.0, 2.0]), pitches)[played]
+
+
+def counter_line(song: Song, rng: Generator) -> Array:
+    """A slow, mostly stepwise line through the chords, as strings or horns play."""
+    places = np.arange(0, song.end, 0.5)
+    busy = rng.uniform(0.03, 0.45)
+    chance = np.select([places % song.bar == 0, places % 2 == 0, places % 1 == 0], [0.9, 0.3 + busy, busy], busy / 2)
+    onsets = places[rng.random(len(places)) < chance]
+    wander = np.cumsum(rng.normal(0, 2, len(onsets)))
+    contour = (rng.integers(52, 80) + np.abs(wander % 20 - 10) - 5).astype(int)
+    passing = song.scale[np.searchsorted(song.scale, contour)]
+    pitches = np.where(onsets % 2 == 0, song.chord_tones(onsets, contour, 0), passing)
+    return line(onsets, np.diff(onsets, append=song.end).clip(0.25, 8), pitches)
+
+
+def fills(song: Song, rng: Generator) -> Array:
+    """Snatches of the tune's own manner, played where it holds a note or takes a breath."""
+    tune = song.notes(Role.TUNE)
+    borrowed = tune.copy()
+    borrowed["onset"] = (tune["onset"] + song.bar * rng.integers(1, song.bars) + rng.choice([0, 2])) % song.end
+    borrowed["pitch"] += rng.choice([0, 12])
+    following = np.searchsorted(tune["onset"], borrowed["onset"]).clip(1, len(tune) - 1)
+    in_gap = (np.diff(tune["onset"])[following - 1] >= 2) & (borrowed["onset"] > tune["onset"][following - 1] + 0.4)
+    rest = rest_lengths(np.concatenate([tune, borrowed]), np.arange(2 * len(tune)) < len(tune))[len(tune) :]
+    return borrowed[in_gap & (rest < 4)]
+
+
+def bass(song: Song, rng: Generator) -> Array:
+    """Pedalling, syncopated, leaping or walking: only the notes at chord changes are sure to be the bass."""
+    pattern = np.arange(float(song.bar)) if rng.random() < 0.15 else _rhythm(song, 1, rng, rng.uniform(0.15, 1.3))[0]
+    onsets = np.union1d(song.repeated(pattern, 1)[0], song.chords["start"])
+    chords, floor = song.chords_at(onsets), rng.integers(26, 36)
+    pitches = floor + (chords["bass"] - floor) % 12
+    stepped = song.scale[np.searchsorted(song.scale, pitches) + rng.integers(-2, 5, len(onsets))]
+    others = np.choose(rng.integers(0, 3, len(onsets)), [pitches + 12, song.chord_tones(onsets, pitches, 2), stepped])
+    strays = (rng.random(len(onsets)) < rng.choice([0, 0.15, 0.4, 0.7])) & ~np.isin(onsets, song.chords["start"])
+    durations = np.diff(onsets, append=song.end).clip(0.1, 4) * rng.uniform(0.6, 1)
+    return line(onsets, durations, np.where(strays, others, pitches))
+
+
+def drum_kit(song: Song, rng: Generator) -> Array:
+    patterns = {
+        36: np.union1d([0], _rhythm(song, 1, rng, 0.25)[0]) if rng.random() < 0.75 else np.arange(song.bar),
+        38: np.array([1, 3] if song.bar == 4 else [1, 2]),
+        42: np.arange(0, song.bar, rng.choice([0.25, 0.5, 0.5, 1])),
+    }
+    crashes = np.arange(0, song.end, song.bar)
+    hits = [line(song.repeated(pattern, 1)[0], 0.1, key) for key, pattern in patterns.items()]
+    return np.concatenate([*hits, line(crashes[rng.random(len(crashes)) < 0.15], 0.1, 49)])
+
+
+def harmony_voice(song: Song, tune: Array, rng: Generator) -> Array:
+    """The tune's rhythm, about a third or a sixth away."""
+    voice, steps = tune.copy(), rng.choice([-5, -2, -2, -2, 2, 2])
+    voice["pitch"] = song.scale[(np.searchsorted(song.scale, tune["pitch"]) + steps).clip(0, len(song.scale) - 1)]
+    in_chord = song.chord_tones(tune["onset"] + 0.3, voice["pitch"] - (2 if steps < 0 else 0), 0)
+    voice["pitch"] = np.where((tune["duration"] > 0.7) & (in_chord != tune["pitch"]), in_chord, voice["pitch"])
+    return voice

@@ -1,0 +1,44 @@
+"""Finding what a source folder holds. Known data sets are recognised by their public layouts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from score2lead.errors import InputError
+from score2lead.files import scores_under
+from score2lead.training.datasets import hauptstimme, lieder, own, pop909, when_in_rome
+from score2lead.training.piece import Piece
+
+Loader = Callable[[], Piece]
+
+
+def find_pieces(sources: Sequence[Path]) -> list[tuple[Path, Loader]]:
+    named: list[tuple[Path, str]] = []
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source}: no such file or folder")
+        root = source.resolve()
+        paths = scores_under(root) if root.is_dir() else [root]
+        named += [(path, path.relative_to(root if root.is_dir() else root.parent).as_posix()) for path in paths]
+    corrected = {path.stem.strip(): path for path, _ in named if path.parent.name == "POP909_processed"}
+    loaders = [(path, _loader(path, name, corrected)) for path, name in named]
+    return [(path, loader) for path, loader in loaders if loader]
+
+
+def _loader(path: Path, name: str, corrected: dict[str, Path]) -> Loader | None:
+    folders = [parent.name for parent in path.parents]
+    if folders[0].startswith("POP909_") or "POP909" in folders[1:3]:
+        is_song = folders[0] == path.stem and path.stem.isdigit()
+        return partial(pop909.load, path, corrected.get(path.stem)) if is_song else None
+    if hauptstimme.annotations_of(path).is_file():
+        return partial(hauptstimme.load, path)
+    if any(path.parent.glob("*_annotations.csv")):
+        return None  # a melody or an extract made from the score beside it
+    if path.stem == "score" and path.with_name("analysis.txt").is_file():
+        return partial(when_in_rome.load, path)
+    if re.fullmatch(r"lc\d+", path.stem) and len(folders) > 2:
+        return partial(lieder.load, path)
+    return partial(own.load, path, name)
