@@ -1,0 +1,31 @@
+"""Turn a full score into a lead sheet: one staff of melody with chord symbols."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from score2lead.errors import InputError, ModelError, OptionError, OutputError, Score2LeadError
+
+if TYPE_CHECKING:
+    from score2lead.pipeline import Converter, convert
+    from score2lead.sheet import LeadSheet
+
+__all__ = [
+    "Converter",
+    "InputError",
+    "LeadSheet",
+    "ModelError",
+    "OptionError",
+    "OutputError",
+    "Score2LeadError",
+    "convert",
+]
+_LAZY = {"Converter": "pipeline", "convert": "pipeline", "LeadSheet": "sheet"}
+
+
+def __getattr__(name: str) -> Any:
+    """These load NumPy, which the command line's --help can do without."""
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -38,8 +38,13 @@ def scores_under(folder: Path) -> list[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(path for path in found if path.suffix.lower() in SCORE_SUFFIXES)
+    return sorted(path for path in found if path.suffix.lower() in SCORE_SUFFIXES and not path.is_fifo())
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def refuse_existing(path: Path) -> None:
+    if os.path.lexists(path):
+        raise OutputError(f"{path} already exists; use --force to replace it")

@@ -11,7 +11,9 @@ from score2lead.score import Array, Score, index_at, run_starts
 
 STEPS_A_BEAT = 12
 MAX_BEAT = 256
-DURATIONS = np.array([*range(1, 13), 15, 16, 18, 20, 21, 24, 30, 36, 40, 42, 48, 60, 72, 84, 96, 120, 144, 168, 192, 384])
+DURATIONS = np.array(
+    [*range(1, 13), 15, 16, 18, 20, 21, 24, 30, 36, 40, 42, 48, 60, 72, 84, 96, 120, 144, 168, 192, 384]
+)
 # The first General MIDI program of each of the 64 instrument classes.
 PROGRAMS = np.array([
     0, 4, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 19, 20, 21, 22, 23, 24, 25, 26, 29, 32, 33, 36, 38, 40, 41, 42, 43,

@@ -44,7 +44,10 @@ def find_keys(score: Score, heard: Array, chords: Array) -> tuple[Keys, bool]:
 
 def _at_bar_lines(score: Score) -> list[tuple[float, int]]:
     starts = score.bars["start"]
-    changes = {float(starts[np.abs(starts - at).argmin()] * bool(index)): key.fifths for index, (at, key) in enumerate(score.keys)}
+    changes = {
+        float(starts[np.abs(starts - at).argmin()] * bool(index)): key.fifths
+        for index, (at, key) in enumerate(score.keys)
+    }
     listed = list(changes.items())
     return [change for index, change in enumerate(listed) if not index or change[1] != listed[index - 1][1]]
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
 
 from score2lead.errors import OptionError, Score2LeadError
 
-_FAILED, _WRONG_CALL, _INTERRUPTED, _CLOSED_PIPE = 1, 2, 130, 141
+_FAILED, _WRONG_CALL, _INTERRUPTED = 1, 2, 130
 
 
 def main() -> None:
     # The matrices outside the networks are tiny, and idle BLAS threads would only compete with the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 20, 20)  # imports make many objects and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     from score2lead.cli.app import app
     from score2lead.cli.terminal import say
@@ -25,5 +27,5 @@ def main() -> None:
         sys.exit(_WRONG_CALL if isinstance(error, OptionError) else _FAILED)
     except KeyboardInterrupt:
         sys.exit(_INTERRUPTED)
-    except BrokenPipeError:
-        os._exit(_CLOSED_PIPE)
+    finally:
+        gc.freeze()  # spares the collector a last pass over every imported object

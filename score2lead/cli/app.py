@@ -1,9 +1,50 @@
-from typer import Typer
+"""The table of commands."""
 
-from score2lead.cli import prepare, train
+from typing import Annotated
 
-app = Typer()
-app.command()(prepare.prepare)
-app.command()(prepare.arrange)
-for name, stage in {"train":"joint","pretrain-encoder":"encoder","pretrain-decoder":"decoder","train-chords":"harmony","train-beats":"beats"}.items():
-    app.command(name)(train.stage_command(stage))
+from typer import Exit, Option, Typer
+
+from score2lead.cli import convert, evaluate, experiment, inspect, models, prepare, train
+from score2lead.cli.terminal import emit
+
+_STAGE_COMMANDS = {
+    "train": (
+        "joint",
+        "Train Lead-AE, running whichever stages are missing. With no corpus, a small model on chorales.",
+    ),
+    "pretrain-encoder": ("encoder", "Warm up Score2Lead on the skyline mask, or on melody labels."),
+    "pretrain-decoder": ("decoder", "Warm up Lead2Score on skyline sheets."),
+    "train-chords": ("harmony", "Train the network that hears chords, keys and downbeats."),
+    "train-beats": ("beats", "Train the network that tracks the beats of freely played files."),
+}
+
+app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        emit(f"score2lead {version('score2lead')}\n".encode())
+        raise Exit
+
+
+@app.callback()
+def score2lead(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Turn a full score into a lead sheet: one staff of melody with chord symbols."""
+
+
+app.command()(convert.convert)
+app.command()(inspect.inspect)
+app.command(rich_help_panel="Training")(prepare.prepare)
+app.command(rich_help_panel="Training")(prepare.arrange)
+for name, (stage, text) in _STAGE_COMMANDS.items():
+    app.command(name, help=text, rich_help_panel="Training")(train.stage_command(stage))
+app.command(rich_help_panel="Models")(evaluate.evaluate)
+app.command(rich_help_panel="Models")(experiment.experiment)
+app.command(rich_help_panel="Models")(models.reconstruct)
+app.command(rich_help_panel="Models")(models.publish)

@@ -8,8 +8,11 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from score2lead.errors import OutputError
+
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _PLAIN_LINE_SECONDS = 15
+_CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
 
 def printable(text: object) -> str:
@@ -21,8 +24,14 @@ def say(message: str) -> None:
 
 
 def emit(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    """Straight to the descriptor, since a progress bar takes over `sys.stdout`."""
+    try:
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(data)
+    except BrokenPipeError:
+        raise SystemExit(_CLOSED_PIPE) from None
+    except OSError as error:
+        raise OutputError(f"cannot write to standard output: {error.strerror}") from error
 
 
 def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -38,15 +47,21 @@ def show_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[obje
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int, str], None]]:
+def progress(label: str, total: int, shown: bool = True) -> Iterator[Callable[[int, str], None]]:
     """Gives a function to call with the count done and a remark: a bar on a terminal, otherwise a line now and then."""
-    if not sys.stderr.isatty():
+    if not (shown and sys.stderr.isatty()):
         yield _PlainProgress(label, total)
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    columns = label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}", markup=False)
+    columns = (
+        label,
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+    )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=total)
         yield lambda done, remark: bar.update(task, completed=done, description=remark)

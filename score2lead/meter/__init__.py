@@ -56,7 +56,9 @@ def on_a_grid(
     keeps_header = believable and not contradicts_header(score, heard, barring)
     if pickup is not None:
         first_downbeat = np.round(score.notes["onset"][:1] * 12) / 12 + pickup
-        barring = Barring(Meter(*score.bars[["beats", "unit"]][0].tolist()) if keeps_header else barring.meter, first_downbeat)
+        barring = Barring(
+            Meter(*score.bars[["beats", "unit"]][0].tolist()) if keeps_header else barring.meter, first_downbeat
+        )
     elif keeps_header:
         return score, inferred
     return barred(score, barring), [*inferred, "bars"] if pickup is None or not meter else inferred

@@ -42,7 +42,9 @@ def best_barring(heard: Array, meters: dict[Meter, float], odd_bar_cost: float) 
         phase = sticky_path(gains, np.full(len(frames), odd_bar_cost))
         total = gains[frames, phase].sum() - odd_bar_cost * np.count_nonzero(np.diff(phase))
         starts = np.flatnonzero(place[frames, phase] == 0) / FRAMES_A_QUARTER
-        options.append((total - handicap * (len(frames) / 8 + 4), Barring(meter, starts if len(starts) else np.zeros(1))))
+        options.append(
+            (total - handicap * (len(frames) / 8 + 4), Barring(meter, starts if len(starts) else np.zeros(1)))
+        )
     return max(options, key=lambda option: option[0])[1]
 
 

@@ -23,7 +23,9 @@ def grid_offset(score: Score) -> float | None:
     """Where the beats fall, from -0.5 to 0.5 of a quarter note. None if the music ignores the file's tempo."""
     onsets, weights = _accents(score)
     distinct = len(np.unique(onsets.round(2)))
-    regularity = max(abs(np.average(np.exp(2j * np.pi * parts * onsets), weights=weights)) for parts in (2, 3, 4, 6, 12))
+    regularity = max(
+        abs(np.average(np.exp(2j * np.pi * parts * onsets), weights=weights)) for parts in (2, 3, 4, 6, 12)
+    )
     if regularity < min(0.25 + 1.5 / np.sqrt(distinct), 0.7):
         return None
     places = np.arange(_BINS) / _BINS

@@ -37,7 +37,9 @@ class ModelFolder:
             config = json.loads(locate(CONFIG).read_bytes())
             if config["format"] > FORMAT:
                 raise ModelError(f"model {name} has format {config['format']}, which needs a newer score2lead")
-            shapes = {key: Shape(**config["networks"][key]["shape"]) for key in NETWORK_NAMES if key in config["networks"]}
+            shapes = {
+                key: Shape(**config["networks"][key]["shape"]) for key in NETWORK_NAMES if key in config["networks"]
+            }
             config["files"] = dict(config["files"])
         except OSError as error:
             raise ModelError(f"{name} is not a model folder: it has no readable {CONFIG}") from error

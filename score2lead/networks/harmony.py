@@ -48,7 +48,10 @@ class HarmonyNetwork(nn.Module):
 
     def example_inputs(self) -> dict[str, Tensor]:
         frames = self.shape.window
-        return {"chroma": torch.ones(1, frames, 12, CHROMA_CHANNELS), "context": torch.ones(1, frames, CONTEXT_CHANNELS)}
+        return {
+            "chroma": torch.ones(1, frames, 12, CHROMA_CHANNELS),
+            "context": torch.ones(1, frames, CONTEXT_CHANNELS),
+        }
 
     def forward(self, chroma: Tensor, context: Tensor) -> Tensor:
         """To [B, N, 12, OUTPUTS], laid out as in chords/outputs.py."""

@@ -34,7 +34,9 @@ def read_midi(data: bytes) -> Score:
     notes = _without_strays(_notes(pitched, quarters))
     end = float((notes["onset"] + notes["duration"]).max())
     limits.require(end, limits.QUARTERS, "quarter notes")
-    drums = _notes([v for v in voices if v.is_kit or _FIRST_UNPITCHED_PROGRAM <= v.program < _FIRST_SOUND_EFFECT], quarters)
+    drums = _notes(
+        [v for v in voices if v.is_kit or _FIRST_UNPITCHED_PROGRAM <= v.program < _FIRST_SOUND_EFFECT], quarters
+    )
     texts = read_texts(tracks)
     singers = [index for index, voice in enumerate(pitched) if voice.track == texts.lyric_track]
     singer = singers[0] if len(singers) == 1 else -1

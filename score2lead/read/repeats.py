@@ -105,7 +105,9 @@ def _last_passes(bars: list[Signs], endings: list[frozenset[int]]) -> list[int]:
     for index in range(len(endings) + 1):
         if index == len(endings) or not endings[index] or (bars[index].opens and index > first):
             # An ending that closes with a repeat sign implies one more pass, whether or not that has a bracket.
-            last = max((max(endings[at]) + bool(bars[at].plays) for at in range(first, index) if endings[at]), default=0)
+            last = max(
+                (max(endings[at]) + bool(bars[at].plays) for at in range(first, index) if endings[at]), default=0
+            )
             passes[first:index] = [last] * (index - first)
             first = index
     return passes

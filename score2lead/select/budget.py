@@ -16,7 +16,9 @@ class Budget:
 
     def __post_init__(self) -> None:
         if not (0 < self.k < 1 or (1 <= self.k <= 1000 and float(self.k).is_integer())):
-            raise OptionError(f"--k must be a whole number from 1 to 1000 or a fraction between 0 and 1, not {self.k:g}")
+            raise OptionError(
+                f"--k must be a whole number from 1 to 1000 or a fraction between 0 and 1, not {self.k:g}"
+            )
 
     def slots(self, group: Array, is_chord: Array) -> Array:
         """For each event, how many events its onset keeps. A chord adds one slot, which a note may take."""

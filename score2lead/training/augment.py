@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.meter.quantize import snapped
-from score2lead.score import Array, Clock, Part
+from score2lead.score import EPSILON, Array, Clock, Part, index_at
 from score2lead.symbols import NO_CHORD_CLASS, Key
-from score2lead.training.piece import Piece
+from score2lead.training.piece import Piece, Role
 
 # Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
 _MERGE = {"pop": 0.8, "song": 0.85, "analysis": 0.5, "orchestra": 0.05, "band": 0.04}
@@ -20,6 +20,7 @@ _LONGEST_EXCERPT = 9000  # notes
 
 def augmented(piece: Piece, rng: Generator) -> Piece:
     piece = transposed(_excerpt(piece, rng), int(rng.integers(-6, 7)))
+    piece = _thinned(piece, rng) if len(piece.score.parts) > 6 and rng.random() < 0.35 else piece
     notes, parts = piece.score.notes.copy(), piece.score.parts
     merge = rng.random() < _MERGE.get(piece.kind, 0.1)
     # Written dynamics differ between voice and piano, which would give the voice away in a merged score.
@@ -75,14 +76,42 @@ def moved(piece: Piece, scale: float, shift: float = 0.0) -> Piece:
     return replace(piece, score=replace(score.retimed(move, clock), bars=bars), chords=chords)
 
 
+def _thinned(piece: Piece, rng: Generator) -> Piece:
+    """Without some of the accompaniment of a large ensemble."""
+    notes = piece.score.notes
+    silent = (rng.random(len(piece.score.parts)) < 0.3) & (np.arange(len(piece.score.parts)) != notes["part"][0])
+    stretch = np.unique(notes["onset"] // 16 * 1024 + notes["part"], return_inverse=True)[1]
+    kept = ~silent[notes["part"]] | (np.bincount(stretch, piece.roles >= Role.LEAD) > 0)[stretch]
+    return replace(piece, score=replace(piece.score, notes=notes[kept]), roles=piece.roles[kept])
+
+
 def _excerpt(piece: Piece, rng: Generator) -> Piece:
     """A stretch of a very long piece, so that a round of training draws on many pieces."""
-    score = piece.score
-    if len(score.notes) <= _LONGEST_EXCERPT:
+    spare = len(piece.score.notes) - _LONGEST_EXCERPT
+    if spare <= 0:
         return piece
-    first = int(np.clip(rng.integers(-2000, len(score.notes) - _LONGEST_EXCERPT + 2000), 0, len(score.notes) - _LONGEST_EXCERPT))
-    rows = slice(first, first + _LONGEST_EXCERPT)
-    bars = score.bars[max(np.searchsorted(score.bars["start"], score.notes["onset"][first], "right") - 1, 0) :]
+    first = int(np.clip(rng.integers(-2000, spare + 2000), 0, spare))
+    return _only_rows(piece, slice(first, first + _LONGEST_EXCERPT))
+
+
+def varied_tune(piece: Piece, rng: Generator) -> Piece:
+    """Cases that the data sets lack: a tune in octaves, and a clip of a few bars, which is not all introduction."""
+    notes, tune = piece.score.notes, piece.roles == Role.TUNE
+    if piece.kind == "band" and rng.random() < 0.1:
+        lower = notes[tune]
+        lower["pitch"] -= 12
+        piece = piece.with_notes(np.append(notes, lower), np.append(piece.roles, piece.roles[tune]))
+    elif rng.random() < 0.3:
+        starts = np.append(piece.score.bars["start"], np.inf)
+        bar = int(index_at(starts, rng.choice(notes["onset"][tune])))
+        edges = starts[[bar, min(bar + int(rng.choice([2, 4, 4, 8, 8, 8, 16])), len(starts) - 1)]]
+        piece = _only_rows(piece, slice(*np.searchsorted(notes["onset"], edges - EPSILON)))
+    return piece
+
+
+def _only_rows(piece: Piece, rows: slice) -> Piece:
+    score = piece.score
+    bars = score.bars[max(np.searchsorted(score.bars["start"], score.notes["onset"][rows][0], "right") - 1, 0) :]
     start, end = bars["start"][0], score.notes["onset"][rows][-1]
     drums = score.drums[(score.drums["onset"] >= start) & (score.drums["onset"] <= end)]
     score = replace(score, notes=score.notes[rows], bars=bars, drums=drums)

@@ -16,9 +16,10 @@ from score2lead.select.budget import Budget, top_k
 from score2lead.select.scores import skyline_scores
 from score2lead.symbols import pitch_class
 from score2lead.tokens import BEAT, MAX_BEAT, PROGRAMS, target_sequence, tokenize
-from score2lead.training.augment import augmented, moved, transposed
+from score2lead.training.augment import augmented, merged, moved, transposed, varied_tune
 from score2lead.training.perform import felt_beats, performed
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
+from score2lead.training.settings import Settings
 from score2lead.windows import Inputs, padded
 
 IGNORED = -100
@@ -31,12 +32,15 @@ def cut(columns: Inputs, length: int, rng: Generator, starts: Array | None = Non
     wanted = wanted if len(wanted) else np.zeros(1, int)
     firsts = wanted if starts is None else starts[index_at(starts, wanted)]
     fills = {name: IGNORED * name.startswith("wanted_") for name in columns}
-    return [{name: padded(rows[at : at + length], length, fills[name]) for name, rows in columns.items()} for at in firsts]
+    return [
+        {name: padded(rows[at : at + length], length, fills[name]) for name, rows in columns.items()} for at in firsts
+    ]
 
 
-def event_windows(piece: Piece, rng: Generator, shape: Shape, budget: Budget, labels: bool, decode: bool) -> list[Inputs]:
-    labels = labels and piece.melody_labelled
-    piece = augmented(piece, rng) if labels else transposed(piece, int(rng.integers(-6, 7)))
+def event_windows(piece: Piece, rng: Generator, shape: Shape, settings: Settings) -> list[Inputs]:
+    labels, budget = settings.labels and piece.melody_labelled, Budget(settings.k)
+    piece = augmented(varied_tune(piece, rng), rng) if labels else transposed(piece, int(rng.integers(-6, 7)))
+    piece = merged(piece) if settings.one_track else piece
     chords = piece.chords[piece.chords["quality"] != UNKNOWN_CHORD]
     events = tokenize(piece.score, chords)
     is_chord = events.is_chord
@@ -54,7 +58,7 @@ def event_windows(piece: Piece, rng: Generator, shape: Shape, budget: Budget, la
     for window in windows:
         tokens = window["tokens"]
         present = tokens[:, BEAT] > 0
-        if decode:
+        if settings.stage != "encoder":
             present &= tokens[:, BEAT] - tokens[0, BEAT] < MAX_BEAT
             for name, rows in window.items():
                 rows[~present] = IGNORED * name.startswith("wanted_")
@@ -67,7 +71,7 @@ def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     piece = augmented(piece, rng)
     if piece.score.engraved and rng.random() < 0.3:
         piece = moved(piece, 0.5 if rng.random() < 0.3 else 2.0)  # the same music in other note values
-    score, with_bars = piece.score, piece.bars_labelled and rng.random() < 0.65
+    score, with_bars = piece.score, rng.random() < (0.5 if piece.bars_labelled else 0.9)
     times = frame_times(score)
     nothing = np.full(len(times), IGNORED)
     chords = piece.chords[index_at(piece.chords["start"], times + 0.2)] if piece.chords_labelled else None

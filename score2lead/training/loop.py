@@ -95,7 +95,9 @@ def fit(
             checkpoint.save(path, state, objective, optimizers)
             saved = time.monotonic()
         training = {name: value.item() for name, value in figures.items()}
-        yield Report(settings.stage, state.step, settings.steps, training, validation, tokens / working, loading / working)
+        yield Report(
+            settings.stage, state.step, settings.steps, training, validation, tokens / working, loading / working
+        )
     hardware.wait_for_all()
 
 

@@ -9,6 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from score2lead.score import CHORD, Array, Score, distinct_order, run_starts
+from score2lead.select.rests import rest_lengths
 from score2lead.symbols import NO_CHORD_CLASS, Chord, pitch_class, quality_class
 
 UNKNOWN_CHORD = -1  # as a quality
@@ -58,25 +59,6 @@ def unlabelled(score: Score) -> Array:
 def split_by_hash(name: str) -> str:
     """The paper's 80/10/10, which adding files does not disturb."""
     return {0: "test", 1: "validation"}.get(zlib.crc32(name.encode(errors="replace")) % 10, "train")
-
-
-def top_line(notes: Array, among: Array) -> Array:
-    """Of the notes marked in `among`, the highest at each onset."""
-    rows = np.flatnonzero(among)
-    step = np.round(notes["onset"][rows] * 24)
-    order = np.lexsort((-notes["pitch"][rows], step))
-    top = np.zeros(len(notes), bool)
-    top[rows[order][run_starts(step[order])]] = True
-    return top
-
-
-def rest_lengths(notes: Array, tune: Array) -> Array:
-    """For each note, the length of the tune's rest in which it starts; 0 while the tune sounds."""
-    sung = np.sort(notes[tune], order="onset")
-    ends = np.append(-np.inf, np.maximum.accumulate(sung["onset"] + sung["duration"]))
-    starts = np.append(sung["onset"], np.inf)
-    gap = np.searchsorted(starts, notes["onset"] + 0.1)
-    return np.where(notes["onset"] >= ends[gap] - 0.01, starts[gap] - ends[gap], 0)
 
 
 def roles_of(notes: Array, tune: Array, second_line: Array | None = None) -> Array:

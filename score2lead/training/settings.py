@@ -30,6 +30,7 @@ class Settings:
     warmup: int = 50
     k: float = 0.1
     labels: bool = True
+    one_track: bool = False
     reconstruction: float = 0.05
     mix: dict[str, float] = field(default_factory=dict)
     validate_every: int = 500
@@ -43,7 +44,12 @@ class Settings:
 
 def _shapes(scorer: dict[str, Any], decoder: dict[str, Any]) -> dict[str, dict[str, Any]]:
     harmony = {"width": 64, "layers": 2, "window": 128, "feed_forward": 128}
-    return {"scorer": scorer, "decoder": decoder, "harmony": harmony, "beats": {"width": 48, "layers": 12, "window": 768}}
+    return {
+        "scorer": scorer,
+        "decoder": decoder,
+        "harmony": harmony,
+        "beats": {"width": 48, "layers": 12, "window": 768},
+    }
 
 
 _DEFAULT = {"width": 128, "layers": 3, "window": 384, "feed_forward": 256, "heads": 2}

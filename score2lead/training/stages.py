@@ -20,7 +20,6 @@ from score2lead.model.find import find_model
 from score2lead.model.folder import CONFIG, ModelFolder
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS
-from score2lead.select.budget import Budget
 from score2lead.training import checkpoint, examples, objectives
 from score2lead.training.batches import Cutter, Sampler
 from score2lead.training.card import write_card
@@ -45,7 +44,9 @@ def missing_warm_starts(run: Path, start_from: str) -> list[str]:
     inherited = find_model(start_from).shapes if start_from else {}
     states = {stage: checkpoint.read_state(checkpoint.path_of(run, stage)) for stage in ("encoder", "decoder")}
     return [
-        stage for stage, state in states.items() if (not state.finished if state else _STAGES[stage][1][0] not in inherited)
+        stage
+        for stage, state in states.items()
+        if (not state.finished if state else _STAGES[stage][1][0] not in inherited)
     ]
 
 
@@ -119,7 +120,7 @@ def _state(path: Path, record: dict[str, Any], settings: Settings) -> checkpoint
 
 
 def _entries(corpora: Sequence[Path], stage: str) -> tuple[list[Entry], list[Entry]]:
-    needed = {"harmony": ("chords", "bars"), "beats": ("bars",)}.get(stage, ())
+    needed = {"harmony": ("chords", "bars"), "beats": ("bars", "chords")}.get(stage, ())
     training, validation = (
         [entry for entry in open_corpora(corpora, split) if not needed or any(map(entry.has, needed))]
         for split in ("train", "validation")
@@ -152,5 +153,4 @@ def _cutter(settings: Settings, networks: dict[str, Any]) -> Cutter:
     if "decoder" in networks:
         window = min(shape.window, networks["decoder"].shape.window)
         shape = replace(shape, window=window, musical=shape.musical and "scorer" in networks)
-    options = {"budget": Budget(settings.k), "labels": settings.labels, "decode": "decoder" in networks}
-    return partial(examples.event_windows, shape=shape, **options)  # type: ignore[arg-type]
+    return partial(examples.event_windows, shape=shape, settings=settings)

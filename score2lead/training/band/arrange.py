@@ -9,11 +9,12 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.score import NOTE, Array, Part, Score
+from score2lead.select.rests import rest_lengths, top_line
 from score2lead.training.band import players
 from score2lead.training.band.backing import play_backing
 from score2lead.training.band.song import Song
 from score2lead.training.band.tune import sung
-from score2lead.training.piece import Piece, Role, rest_lengths, roles_of, top_line
+from score2lead.training.piece import Piece, Role, roles_of
 
 # General MIDI programs, from 0. Any part may also get any other, so that a program is only ever a hint.
 _LEADS = [0, 4, 11, 16, 18, 21, 22, 24, 26, 27, 29, 40, 52, 53, 53, 54, 56, 57, 60, 64, 65, 65, 66, 66, 68, 71, 72, 73]
@@ -28,6 +29,7 @@ _EXTRAS = (
     (players.comping, _CHORDS, 0.9),
     (players.riff, _RIFFS, 1.3),
     (players.counter_line, _LINES, 0.7),
+    (players.answering_line, _LEADS + _RIFFS, 0.45),
     (players.fills, _LEADS + _RIFFS, 0.6),
 )
 
@@ -40,7 +42,9 @@ class _Band:
     notes: list[Array] = field(default_factory=list)
     roles: list[Array] = field(default_factory=list)
 
-    def add(self, notes: Array, programs: list[int], roles: Array | Role = Role.ACCOMPANIMENT, level: float = 0) -> None:
+    def add(
+        self, notes: Array, programs: list[int], roles: Array | Role = Role.ACCOMPANIMENT, level: float = 0
+    ) -> None:
         """One more part. `level` is how far it tends to stand out in the mix."""
         rng, notes = self.rng, notes.copy()
         if not len(notes):
@@ -48,7 +52,9 @@ class _Band:
         # Every part gets new dynamics and timing, so that neither gives its source away.
         shape = (notes["velocity"] - notes["velocity"].mean()) * rng.choice([0, 0.5, 1])
         spread = rng.choice([0, 0, 3, 7, 12])
-        notes["velocity"] = np.clip(rng.normal(82 + 14 * level, 14) + shape + rng.normal(0, spread, len(notes)), 15, 127)
+        notes["velocity"] = np.clip(
+            rng.normal(82 + 14 * level, 14) + shape + rng.normal(0, spread, len(notes)), 15, 127
+        )
         if rng.random() < self.looseness:
             notes["onset"] = np.abs(notes["onset"] + rng.normal(0, rng.uniform(0.005, 0.035), len(notes)))
             notes["duration"] *= rng.normal(0.97, 0.1, len(notes)).clip(0.5, 1.3)
@@ -152,6 +158,8 @@ def _add_rhythm_section(band: _Band, song: Song, backing: Score | None) -> Array
     else:
         for index, part in enumerate(backing.parts):
             notes = song.in_some_sections(backing.notes[backing.notes["part"] == index], 0.9, rng)
-            band.add(notes, _BASSES if part.program in _BASSES else [part.program], level=0.7 * (part.program in _BASSES))
+            band.add(
+                notes, _BASSES if part.program in _BASSES else [part.program], level=0.7 * (part.program in _BASSES)
+            )
         drums = backing.drums
     return np.sort(song.in_some_sections(drums, rng.choice([0, 0.8, 1, 1, 1]), rng), order="onset")

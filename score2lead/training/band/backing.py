@@ -34,7 +34,9 @@ def styles() -> dict[int, list[tuple[Path, list[str]]]]:
     for path in sorted(library.glob("*/*.mma")):
         text = path.read_text("latin-1")
         time = re.search(r"(?im)^\s*Time\s+([34])(/4)?\s", text)
-        grooves = [name for name in re.findall(r"(?im)^\s*DefGroove\s+(\S+)", text) if not _NOT_A_STEADY_GROOVE.search(name)]
+        grooves = [
+            name for name in re.findall(r"(?im)^\s*DefGroove\s+(\S+)", text) if not _NOT_A_STEADY_GROOVE.search(name)
+        ]
         if time and grooves:
             found[int(time[1])].append((path, grooves))
     return found

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.score import Array
+from score2lead.select.rests import rest_lengths
 from score2lead.training.band.song import Song, line
-from score2lead.training.piece import Role, rest_lengths
+from score2lead.training.piece import Role
 
 
 def _rhythm(song: Song, bars: int, rng: Generator, density: float) -> tuple[Array, Array]:
@@ -28,7 +29,9 @@ def pad(song: Song, rng: Generator) -> Array:
     """Held chords, or one held note, often above the tune."""
     onsets = np.union1d(song.chords["start"], np.arange(0, song.end, song.bar) if rng.random() < 0.5 else [])
     voices = int(rng.choice([1, 1, 2, 3, 3, 4]))
-    return _stacked(song, onsets, np.diff(onsets, append=song.end).clip(0.5, 8), rng.integers(50, 88 - 5 * voices), voices)
+    return _stacked(
+        song, onsets, np.diff(onsets, append=song.end).clip(0.5, 8), rng.integers(50, 88 - 5 * voices), voices
+    )
 
 
 def block_chords(song: Song, rng: Generator) -> Array:
@@ -48,7 +51,12 @@ def comping(song: Song, rng: Generator) -> Array:
     if rng.random() < 0.25:
         roots = 40 + (song.chords_at(onsets)["root"] - 40) % 12
         return np.concatenate([line(onsets, durations, roots + step) for step in (0, 7, 12)[: rng.integers(2, 4)]])
-    return _stacked(song, onsets, durations, rng.integers(48, 72), int(rng.integers(2, 6)), rng.choice([0, 0.5]))
+    voices = int(rng.integers(2, 7))
+    notes = _stacked(song, onsets, durations, rng.integers(45, 76 - 3 * voices), voices, rng.choice([0, 0.5]))
+    if rng.random() < 0.35:  # a strum reaches its strings one by one, upwards on the beat and downwards off it
+        string = np.repeat(np.arange(voices), len(onsets))
+        notes["onset"] += np.where(notes["onset"] % 1 == 0, string, voices - 1 - string) * rng.uniform(0.005, 0.03)
+    return notes[rng.random(len(notes)) > rng.choice([0, 0, 0.15, 0.4])]
 
 
 def riff(song: Song, rng: Generator) -> Array:
@@ -90,6 +98,17 @@ def fills(song: Song, rng: Generator) -> Array:
     in_gap = (np.diff(tune["onset"])[following - 1] >= 2) & (borrowed["onset"] > tune["onset"][following - 1] + 0.4)
     rest = rest_lengths(np.concatenate([tune, borrowed]), np.arange(2 * len(tune)) < len(tune))[len(tune) :]
     return borrowed[in_gap & (rest < 4)]
+
+
+def answering_line(song: Song, rng: Generator) -> Array:
+    """A hook as tuneful as the melody, cut from it, fitted to the chords and looped against it."""
+    tune, bars = song.notes(Role.TUNE), int(rng.choice([2, 2, 4]))
+    start = rng.choice(tune["onset"]) // song.bar * song.bar
+    hook = tune[(tune["onset"] >= start) & (tune["onset"] < start + song.bar * rng.uniform(1, bars))]
+    onsets, place = song.repeated(hook["onset"] - start, bars)
+    pitches = hook["pitch"][place] + rng.choice([-12, 0, 0, 12])
+    fitted = (onsets % 2 == 0) | (hook["duration"][place] > 0.7)
+    return line(onsets, hook["duration"][place], np.where(fitted, song.chord_tones(onsets, pitches - 1, 0), pitches))
 
 
 def bass(song: Song, rng: Generator) -> Array:

@@ -9,8 +9,9 @@ import numpy as np
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Score
+from score2lead.select.rests import top_line
 from score2lead.training.datasets.splits import catalogue_name, song_split
-from score2lead.training.piece import Piece, roles_of, top_line, unlabelled
+from score2lead.training.piece import Piece, roles_of, unlabelled
 
 _FEWEST_SYLLABLES = 10
 

@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from score2lead.arrays import moving_sum, tally
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
-from score2lead.score import Array, Clock, Score, run_starts
+from score2lead.score import Array, Clock, Score, place_in_bar, run_starts
+from score2lead.select.rests import top_line
 from score2lead.symbols import NO_CHORD_CLASS, match_pitch_classes
-from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, roles_of, top_line
+from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, roles_of
 
 _LAST_TRAINING, _LAST_VALIDATION = 728, 819
 
@@ -33,8 +35,15 @@ def load(path: Path, corrected_path: Path | None) -> Piece:
     moved = score.retimed(lambda times: np.maximum(times + shift, 0).round(6), clock)
     chords = _chords(corrected)
     moved = replace(moved, bars=corrected.bars, keys=corrected.keys)
-    labels = {"chords_labelled": len(chords) > 8, "bars_labelled": True, "keys_labelled": bool(corrected.keys)}
-    return replace(piece, score=moved, chords=chords, **labels)  # type: ignore[arg-type]
+    piece = replace(piece, score=moved, chords=chords, chords_labelled=len(chords) > 8)
+    return replace(piece, bars_labelled=_bars_fit(corrected.bars, chords), keys_labelled=bool(corrected.keys))
+
+
+def _bars_fit(bars: Array, chords: Array) -> bool:
+    """The set keeps one meter all through, so its bar lines are wrong after an odd bar. The chords show where."""
+    bar, place = place_in_bar(bars, chords["start"])
+    changes = moving_sum(tally(bar, np.minimum(place * 2, 15).astype(int), (len(bars), 16)), 6, 6)
+    return len(chords) > 8 and bool((changes[:, 1:].max(1) < changes[:, 0] + 3).all())
 
 
 def _shift(original: Array, corrected: Array) -> float:

@@ -1,0 +1,45 @@
+"""Running jobs on a Dask cluster."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from score2lead.batch.workers import Result, in_order
+from score2lead.errors import InputError, OptionError, Score2LeadError
+
+_CONNECT_SECONDS = 10
+_AHEAD = 16  # jobs in flight for each worker thread
+
+
+def run_on_cluster(jobs: Iterable[Callable[[], Result]], address: str, timeout: float) -> Iterator[Result | Exception]:
+    """Each job's result or error, in order. Dask gives the jobs of a worker that dies to another."""
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError as error:
+        raise OptionError(
+            '--cluster needs the cluster extra: in the project\'s folder, pip install ".[cluster]"'
+        ) from error
+
+    def outcome(future: Any) -> Result | Exception:
+        try:
+            return future.result(timeout)
+        except TimeoutError:
+            future.cancel()
+            return InputError(f"gave up after {timeout:g} seconds")
+        except KilledWorker:
+            return InputError("every worker that tried it died")
+        except Exception as error:
+            if client.status != "running":
+                raise Score2LeadError(f"lost the Dask scheduler at {address}; run again to resume") from error
+            return error
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise Score2LeadError(f"cannot reach a Dask scheduler at {address}") from error
+    with client:
+        ahead = _AHEAD * max(sum(client.nthreads().values()), 4)
+        yield from in_order((client.submit(job, pure=False) for job in jobs), ahead, outcome)

@@ -1,0 +1,66 @@
+"""Getting one outcome for every job, whatever happens to any of them."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from score2lead.batch.tasks import Input, Outcome, Request, cause_of, convert_group
+from score2lead.batch.workers import run_locally
+from score2lead.errors import InputError
+from score2lead.read import read_file
+from score2lead.write import writer
+
+_FILES_A_GPU_GROUP = 16
+
+
+def convert_here(request: Request, source: Input) -> Outcome:
+    """In this process. The writer is imported meanwhile, since that takes as long as the networks do."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(writer, request.to)
+        return convert_group(request, [source])[0]
+
+
+def convert_in_workers(request: Request, sources: Sequence[Path], workers: int, timeout: float) -> Iterator[Outcome]:
+    on_cpu = request.device == "cpu"
+    if on_cpu:  # forked workers then share these imports
+        import onnxruntime  # noqa: F401
+
+        writer(request.to)
+        gc.freeze()
+    size = 1 if on_cpu else _FILES_A_GPU_GROUP
+    groups = [[(path.stem, path) for path in sources[at : at + size]] for at in range(0, len(sources), size)]
+
+    def run(work: Sequence[Sequence[Input]]) -> Any:
+        jobs = (partial(convert_group, request, group) for group in work)
+        return closing(run_locally(jobs, min(workers, len(work)), timeout, fork=on_cpu))  # type: ignore[type-var]
+
+    with run(groups) as results:
+        for group, result in zip(groups, results):
+            if isinstance(result, Exception) and len(group) > 1:  # find the file that brought its group down
+                with run([[source] for source in group]) as retried:
+                    yield from map(_only_outcome, retried)
+            else:
+                yield from [_only_outcome(result)] if isinstance(result, Exception) else result
+
+
+def convert_on_cluster(request: Request, sources: Sequence[Path], address: str, timeout: float) -> Iterator[Outcome]:
+    """Files travel as bytes, so the machines need no shared disk."""
+    from score2lead.batch.cluster import run_on_cluster
+
+    def job(path: Path) -> partial[list[Outcome]]:
+        try:
+            return partial(convert_group, request, [(path.stem, read_file(path))])
+        except InputError as error:
+            return partial(list, [Outcome(fault=str(error))])
+
+    yield from map(_only_outcome, run_on_cluster(map(job, sources), address, timeout))
+
+
+def _only_outcome(result: list[Outcome] | Exception) -> Outcome:
+    return Outcome(fault=cause_of(result)) if isinstance(result, Exception) else result[0]

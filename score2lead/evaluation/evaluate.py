@@ -1,0 +1,159 @@
+"""The paper's two tables, and this project's own melody and chord figures, as means over pieces in percent."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from score2lead.arrays import sigmoid
+from score2lead.chords.recognise import recognise_chords
+from score2lead.errors import InputError, OptionError
+from score2lead.evaluation import metrics
+from score2lead.model.runtime import Model
+from score2lead.pipeline import Analysis, Converter
+from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
+from score2lead.score import Array
+from score2lead.select.line import best_line
+from score2lead.select.melody import every_onset, with_rests
+from score2lead.select.rests import rest_lengths, top_line
+from score2lead.select.scores import KEEP, TUNE
+from score2lead.symbols import NO_CHORD_CLASS
+from score2lead.tokens import note_columns, to_steps, tokenize
+from score2lead.training.augment import merged
+from score2lead.training.corpus import Entry, open_corpora
+from score2lead.training.piece import SPLITS, Piece, Role
+
+Figures = dict[str, float]
+_INTERLUDE = 4.0
+
+
+@dataclass(frozen=True)
+class Conditions:
+    k: float | None = None  # default: the budget that each model was trained with
+    one_track: bool = False
+    velocity: bool = True
+    windows: int = 4  # reconstructed from each piece, spread evenly; 0 for none
+    seed: int = 0
+    device: str = "auto"
+
+
+def pieces_to_measure(corpora: Sequence[Path], split: str) -> list[Entry]:
+    if split not in SPLITS:
+        raise OptionError(f"--split must be one of {', '.join(SPLITS)}")
+    if not (entries := open_corpora(corpora, split)):
+        raise InputError(f"the corpora have no {split} pieces; choose another --split")
+    return entries
+
+
+def converter_for(model: str, conditions: Conditions) -> Converter:
+    return as_trained(model, conditions.k, conditions.device)
+
+
+def as_presented(piece: Piece, conditions: Conditions) -> Piece:
+    if not conditions.velocity:
+        notes = piece.score.notes.copy()
+        notes["velocity"] = 80
+        parts = tuple(part._replace(volume=100) for part in piece.score.parts)
+        piece = replace(piece, score=replace(piece.score, notes=notes, parts=parts))
+    return merged(piece) if conditions.one_track else piece
+
+
+def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advance: Callable[[], None]) -> Figures:
+    converter, rows, windows = converter_for(model, conditions), [], []
+    reconstructor = _reconstructor(model, conditions)
+    for entry in entries:
+        original = entry.load()
+        piece = as_presented(original, conditions)
+        score = piece.score
+        chords = recognise_chords(score, converter.model.harmony(score))
+        events = tokenize(score, chords)
+        analysis = Analysis(score, chords, events, [], [])
+        outputs = converter.outputs([analysis])[0]
+        kept = paper_sheet(converter, events, outputs)
+        row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
+        if piece.melody_labelled:
+            row |= _melody_figures(original, converter, analysis, outputs)
+        if piece.chords_labelled:
+            named = (piece.chords["quality"] >= 0) & (piece.chords["quality"] < NO_CHORD_CLASS)
+            found = chords.copy()
+            found["root"][found["quality"] == NO_CHORD_CLASS] = -1
+            for name, fields in (("root", ("root",)), ("chord", ("root", "quality", "bass"))):
+                row[name] = metrics.chord_accuracy(piece.chords, found, score.end, fields, named)
+        if reconstructor:
+            spans = beat_windows(events, reconstructor.window)
+            chosen = np.unique(np.linspace(0, len(spans) - 1, conditions.windows).round().astype(int))
+            windows.append([(events.tokens[spans[index]], kept[spans[index]]) for index in chosen])
+        rows.append(row)
+        advance()
+    if reconstructor:
+        rebuilt = iter(reconstructor.rebuild([window for each in windows for window in each]))
+        for row, each in zip(rows, windows):
+            row |= _means([_reconstruction_figures(tokens, next(rebuilt)) for tokens, _ in each])
+    return {name: round(100 * value, 2) for name, value in _means(rows).items()} | {"k": converter.options.k}
+
+
+def _reconstructor(model: str, conditions: Conditions) -> Reconstructor | None:
+    loaded = Model(model, conditions.device)
+    if not conditions.windows or not loaded.folder or "decoder" not in loaded.folder.shapes:
+        return None
+    return Reconstructor(loaded, conditions.seed)
+
+
+def _means(rows: Sequence[Figures]) -> Figures:
+    columns = defaultdict(list)
+    for row in rows:
+        for name, value in row.items():
+            columns[name].append(value)
+    return {name: float(np.mean(values)) for name, values in columns.items()}
+
+
+def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
+    columns = [note_columns(tokens)[:3] for tokens in (original, rebuilt)]
+    first, last = columns[0][0].min() // 12 * 12, (columns[0][0] + columns[0][1]).max()
+    rolls = [
+        metrics.piano_roll(np.maximum(step - first, 0), length, pitch, last - first) for step, length, pitch in columns
+    ]
+    classes = [metrics.fold_octaves(roll) for roll in rolls]
+    figures = (
+        metrics.mute(rolls[0], rolls[1]),
+        metrics.mute(classes[0], classes[1]),
+        metrics.jaccard(*rolls),
+        metrics.jaccard(*classes),
+    )
+    return dict(zip(("mute", "pc_mute", "jaccard", "pc_jaccard"), figures))
+
+
+def _melody_figures(labelled: Piece, converter: Converter, analysis: Analysis, outputs: Array) -> Figures:
+    """Against the tune as it stood before any merging. Where parts double it, the highest counts."""
+    score, events, budget = analysis.score, analysis.events, converter.options.budget
+    true = labelled.score.notes[top_line(labelled.score.notes, labelled.roles == Role.TUNE)]
+    if converter.rests:
+        selection = with_rests(score, events, analysis.chords, outputs, budget)
+        chance = np.empty(len(score.notes))
+        chance[events.row[~events.is_chord]] = sigmoid(outputs[~events.is_chord, TUNE])
+        tune = score.notes[best_line(score.notes, to_steps(score.notes["onset"]), chance)]
+    else:
+        selection = every_onset(score, events, analysis.chords, outputs[:, KEEP], budget)
+        tune = score.notes[selection.melody]
+    line, sheet = score.notes[selection.melody], score.notes[np.append(selection.melody, selection.extras[:, 1])]
+    steps = int(to_steps(np.array(score.end))) + 1
+    rolls = [
+        metrics.piano_roll(to_steps(notes["onset"]), np.maximum(to_steps(notes["duration"]), 1), notes["pitch"], steps)
+        for notes in (true, sheet)
+    ]
+    both = np.concatenate([true, line])
+    line = line[rest_lengths(both, np.arange(len(both)) < len(true))[len(true) :] < _INTERLUDE]
+
+    def cells(notes: Array, pitches: int) -> Array:
+        return np.unique(to_steps(notes["onset"]) * 128 + notes["pitch"] % pitches)
+
+    return {
+        "melody_mute": metrics.mute(rolls[0], rolls[1], True),
+        "melody_pc_mute": metrics.mute(metrics.fold_octaves(rolls[0]), metrics.fold_octaves(rolls[1]), True),
+        "melody_f1": metrics.note_f1(cells(true, 12), cells(line, 12)),
+        "strict_f1": metrics.note_f1(cells(true, 128), cells(tune, 128)),
+    }

@@ -1,0 +1,92 @@
+"""From played times to written ones: swing straightened, rolls and small gaps absorbed, each beat divided simply."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from score2lead.meter.quantize import COMPOUND, SIMPLE, choose_divisions
+from score2lead.notate.timeline import Timeline
+from score2lead.score import Array, run_starts
+
+_AS_ENGRAVED = {12: 5.0, 16: 5.0, 5: 5.0, 7: 6.0, 10: 6.0}
+_AS_ENGRAVED_COMPOUND = {4: 4.0, 24: 5.0, 18: 6.0}
+_SLACK_ENGRAVED, _SLACK_SEQUENCED, _SLACK_PLAYED = 0.004, 0.022, 0.055  # beats
+_ROLL = 0.11  # quarter notes between the notes of a rolled chord
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    kept: Array  # indices of the notes that are written; of notes that fall together, the highest
+    starts: Array  # ticks
+    ends: Array
+    feel: str
+
+
+def written_rhythm(notes: Array, timeline: Timeline, engraved: bool) -> Rhythm:
+    onsets = notes["onset"] if engraved else _unrolled(notes)
+    starts, releases = timeline.to_beats(onsets), timeline.to_beats(notes["onset"] + notes["duration"])
+    feel = ""
+    if engraved:
+        before_rests = releases[releases < np.append(starts[1:], np.inf) - 0.01]
+        times, place = np.unique(np.append(starts, before_rests).round(5), return_inverse=True)
+        snapped = _snapped(times, timeline, _SLACK_ENGRAVED, engraved)
+        starts, releases = snapped[place[: len(starts)]], np.interp(releases, times, snapped)
+    else:
+        starts, feel = _straightened(starts, timeline)
+        is_exact = np.mean(np.abs(starts * 24 - np.round(starts * 24)) < 0.12) > 0.9
+        times, place = np.unique(starts, return_inverse=True)
+        starts = _snapped(times, timeline, _SLACK_SEQUENCED if is_exact else _SLACK_PLAYED, engraved)[place]
+    order = np.lexsort((-notes["pitch"], starts.round(6)))
+    kept = order[run_starts(starts[order].round(6))]
+    starts, releases = starts[kept], releases[kept]
+    following = np.append(starts[1:], np.inf)
+    ends = np.minimum(releases, following) if engraved else _absorbing_gaps(starts, releases, following)
+    ends = np.where(ends > starts + 0.01, ends, np.minimum(np.floor(starts + 1e-6) + 1, following))
+    return Rhythm(kept, timeline.to_ticks(starts), timeline.to_ticks(ends), feel)
+
+
+def _unrolled(notes: Array) -> Array:
+    """Notes struck in quick succession and held together all start with the first."""
+    gaps = np.diff(notes["onset"])
+    rolled = np.append(False, (gaps < _ROLL) & (notes["duration"][:-1] > 2.5 * gaps + 0.05))
+    return notes["onset"][np.maximum.accumulate(np.arange(len(notes)) * ~rolled)]
+
+
+def _snapped(beats: Array, timeline: Timeline, slack: float, engraved: bool) -> Array:
+    compound = timeline.compound[np.minimum(beats + 0.05, len(timeline.compound) - 1).astype(int)]
+    snapped = beats.copy()
+    for among, costs, extra in ((~compound, SIMPLE, _AS_ENGRAVED), (compound, COMPOUND, _AS_ENGRAVED_COMPOUND)):
+        if among.any():
+            scale = 1 if costs is SIMPLE else 2 / 3  # a compound beat is longer, so errors are smaller shares of it
+            division = choose_divisions(
+                beats[among], slack * scale, costs | extra if engraved else costs, distinct=True
+            )
+            snapped[among] = np.round(beats[among] * division) / division
+    return snapped
+
+
+def _straightened(beats: Array, timeline: Timeline) -> tuple[Array, str]:
+    """Swing is long-short pairs with hardly any even ones. Full triplets keep their three notes."""
+    if timeline.compound.mean() > 0.5:
+        return beats, ""
+    for pairs, feel in ((1, "Swing"), (2, "Swing 16ths")):
+        pair, place = np.divmod(beats * pairs + 0.1, 1)
+        place -= 0.1
+        in_triplet = np.isin(pair, pair[(place > 0.2) & (place < 0.42)])
+        late, even = (place > 0.58) & (place < 0.72) & ~in_triplet, np.abs(place - 0.5) < 0.06
+        dotted_or_faster = (np.abs(place - 0.75) < 0.03) | (np.abs(place - 0.25) < 0.04)
+        if late.sum() >= max(6, 0.12 * len(beats), 2.5 * (even.sum() + dotted_or_faster.sum()), 0.6 * in_triplet.sum()):
+            off_beat = (place > 0.44) & (place < 0.8) & ~in_triplet
+            alone = np.bincount(pair.astype(int), off_beat)[pair.astype(int)] == 1
+            return np.where(off_beat & alone, (pair + 0.5) / pairs, beats), feel
+    return beats, ""
+
+
+def _absorbing_gaps(starts: Array, releases: Array, following: Array) -> Array:
+    """A note lasts to the end of a beat or to the next note, so that detached playing prints no small rests."""
+    ends = np.maximum(np.ceil(releases - 0.3), np.floor(starts + 1e-6) + 1)
+    rest = following - ends
+    is_detached = (rest < 0.7) & (following - starts <= 1.51)
+    return np.where((rest < 0.3) | is_detached | (following - releases < 0.2), following, ends)

@@ -1,0 +1,105 @@
+"""Splitting the notes and rests of a bar into printed values, so that the beat shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import gcd
+from typing import NamedTuple
+
+from score2lead.notate.timeline import bar_ticks, beat_ticks
+from score2lead.score import Meter
+from score2lead.sheet import TICKS, Symbol, Tuplet
+
+_PLAIN = [TICKS * 8 >> halvings for halvings in range(9)]
+_VALUES = sorted(_PLAIN + [value * 3 // 2 for value in _PLAIN[1:-1]], reverse=True)
+
+
+class _Group(NamedTuple):
+    """The span of one tuplet."""
+
+    start: int
+    end: int
+    actual: int
+    normal: int
+
+
+def split_bar(spans: Sequence[Symbol], meter: Meter) -> list[Symbol]:
+    """`spans` are the bar's notes and rests at any length, placed from the downbeat."""
+    if len(spans) == 1 and not spans[0].pitches and spans[0].length == bar_ticks(meter):
+        return list(spans)
+    groups = _tuplet_groups([span.offset for span in spans], meter)
+    symbols = []
+    for span in spans:
+        at, end = span.offset, span.offset + span.length
+        while at < end:
+            group = next((group for group in groups if group.start <= at < group.end), None)
+            if group:
+                room = (min(end, group.end) - at) * group.actual // group.normal
+                unit = (group.end - group.start) // group.normal
+                length = (
+                    next(value for value in _VALUES if value <= room and value % unit == 0)
+                    * group.normal
+                    // group.actual
+                )
+                tuplet = Tuplet(group.actual, group.normal, at == group.start, at + length == group.end)
+            else:
+                stop = min([end, *(group.start for group in groups if group.start > at)])
+                length, tuplet = _longest_value(at, stop, meter, is_rest=not span.pitches), None
+            is_first, sounds = at == span.offset, bool(span.pitches)
+            ties = sounds and (span.tied_from or not is_first), sounds and (span.tied_to or at + length < end)
+            symbols.append(Symbol(at, length, span.pitches, *ties, tuplet, span.lyrics if is_first else ()))
+            at += length
+    return symbols
+
+
+def _tuplet_groups(edges: Sequence[int], meter: Meter) -> list[_Group]:
+    beat = beat_ticks(meter)
+    steps: dict[int, int] = {}
+    for edge in edges:
+        steps[edge // beat] = gcd(steps.get(edge // beat, beat), edge % beat)
+    groups: list[_Group] = []
+    for index, step in steps.items():
+        actual, start = beat // step, index * beat
+        if step % _PLAIN[-1] == 0 and step in _VALUES:
+            continue
+        normal = 3 if meter.compound else 1
+        while 2 * normal < actual:
+            normal *= 2
+        group = _Group(start, start + beat, actual, normal)
+        pair = start - beat
+        is_slow_triplet = all((edge - pair) * 3 % (2 * beat) == 0 for edge in edges if pair < edge < start + beat)
+        if index % 2 and groups and groups[-1] == (pair, start, 3, 2) and is_slow_triplet and not meter.compound:
+            group = groups.pop()._replace(end=group.end)
+        groups.append(group)
+    return groups
+
+
+def _longest_value(at: int, stop: int, meter: Meter, is_rest: bool) -> int:
+    return next(
+        (value for value in _VALUES if at + value <= stop and _shows_the_beat(at, value, meter, is_rest)), stop - at
+    )
+
+
+def _shows_the_beat(at: int, value: int, meter: Meter, is_rest: bool) -> bool:
+    beat, bar, end = beat_ticks(meter), bar_ticks(meter), at + value
+    if at // beat == (end - 1) // beat:
+        return (
+            not is_rest
+            or at % beat == 0
+            or (value in _PLAIN and at % value == 0)
+            or (meter.compound and end % beat == 0)
+        )
+    on_beats = at % beat == 0 and end % beat == 0
+    if is_rest:
+        return on_beats and at % value == 0 and value // beat in (2, 4) and (bar // beat) % 2 == 0
+    if meter.compound or on_beats:
+        return on_beats
+    hides_the_middle = (bar // beat) % 2 == 0 and bar > 2 * beat and at < bar // 2 < end
+    looks_compound = bar == 3 * beat and at == value == bar // 2
+    return (
+        at % (beat // 2) == 0
+        and value <= 1.5 * beat
+        and end % (beat // 2) == 0
+        and not hides_the_middle
+        and not looks_compound
+    )
