@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from score2lead.errors import OptionError
 from score2lead.score import Meter
-from score2lead.select.budget import Budget
+from score2lead.selection.budget import Budget
 from score2lead.symbols import Key
 
 

@@ -21,9 +21,9 @@ from score2lead.options import Options, listed
 from score2lead.read import read_file, read_score
 from score2lead.read.text import clean
 from score2lead.score import Array, Score
-from score2lead.select.hints import find_parts
-from score2lead.select.melody import Selection, every_onset, with_rests
-from score2lead.select.scores import KEEP, skyline_scores
+from score2lead.selection.hints import find_parts
+from score2lead.selection.melody import Selection, every_onset, with_rests
+from score2lead.selection.scores import KEEP, skyline_scores
 from score2lead.sheet import LeadSheet, PartShare
 from score2lead.tokens import Events, tokenize
 

@@ -15,8 +15,8 @@ from score2lead.model.weights import load_network
 from score2lead.networks.generate import generate
 from score2lead.pipeline import Converter, Source
 from score2lead.score import Array, Clock, index_at, run_starts
-from score2lead.select.budget import top_k
-from score2lead.select.scores import KEEP
+from score2lead.selection.budget import top_k
+from score2lead.selection.scores import KEEP
 from score2lead.tokens import BEAT, MAX_BEAT, STEPS_A_BEAT, TYPE, Events, Kind, note_columns, target_sequence
 from score2lead.windows import padded
 from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening
@@ -67,7 +67,7 @@ class Reconstructor:
             )
         self.device = model.device
         self.decoder: Any = load_network(model.folder, "decoder").to(self.device)
-        self.window: int = self.decoder.shape.window
+        self.window = model.folder.shape("decoder").window
         self.generator = torch.Generator(self.device).manual_seed(seed)
 
     def rebuild(self, windows: Sequence[tuple[Array, Array]]) -> list[Array]:

@@ -92,7 +92,7 @@ def _absolute(path: Path) -> Path:
 def _sources(inputs: Sequence[Path], listed: Sequence[Path], out: Path | None) -> tuple[dict[Path, Path], list[Path]]:
     """Each score with its place in the mirrored tree, and the folders that hold none."""
     roots = [_absolute(path) if os.path.isdir(path) else _absolute(path).parent for path in inputs]
-    common, here = Path(os.path.commonpath(roots or ["."])), Path.cwd()
+    common, here = Path(os.path.commonpath(roots or [Path()])), Path.cwd()
     found: dict[Path, tuple[Path, Path]] = {}
     barren = []
     for index, path in enumerate([*inputs, *listed]):

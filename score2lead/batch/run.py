@@ -38,7 +38,7 @@ def convert_in_workers(request: Request, sources: Sequence[Path], workers: int, 
 
     def run(work: Sequence[Sequence[Input]]) -> Any:
         jobs = (partial(convert_group, request, group) for group in work)
-        return closing(run_locally(jobs, min(workers, len(work)), timeout, fork=on_cpu))  # type: ignore[type-var]
+        return closing(run_locally(jobs, min(workers, len(work)), timeout, fork=on_cpu))
 
     with run(groups) as results:
         for group, result in zip(groups, results):

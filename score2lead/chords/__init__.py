@@ -1,0 +1,1 @@
+"""Chords and keys, decoded from the outputs of the harmony network."""

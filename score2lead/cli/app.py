@@ -1,11 +1,8 @@
 """The table of commands."""
 
-from typing import Annotated
-
-from typer import Exit, Option, Typer
+from typer import Typer
 
 from score2lead.cli import convert, evaluate, experiment, inspect, models, prepare, train
-from score2lead.cli.terminal import emit
 
 _STAGE_COMMANDS = {
     "train": (
@@ -18,26 +15,12 @@ _STAGE_COMMANDS = {
     "train-beats": ("beats", "Train the network that tracks the beats of freely played files."),
 }
 
-app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        emit(f"score2lead {version('score2lead')}\n".encode())
-        raise Exit
-
-
-@app.callback()
-def score2lead(
-    version: Annotated[
-        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
-    """Turn a full score into a lead sheet: one staff of melody with chord symbols."""
-
-
+app = Typer(
+    help="Turn a full score into a lead sheet: one staff of melody with chord symbols.",
+    epilog="score2lead --version shows the version.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
 app.command()(convert.convert)
 app.command()(inspect.inspect)
 app.command(rich_help_panel="Training")(prepare.prepare)

@@ -46,18 +46,18 @@ def carry_out(plan: Plan, options: Options, how: Execution) -> bool:
     todo = [job for job, is_done in zip(possible, finished) if not is_done]
     report = Report(how.report, plan.jobs, skipped, how.force) if how.report else None
     failed = 0
-    with progress("converting", len(refused) + len(todo), shown=plan.is_batch) as advance:
-        with closing(_outcomes(refused, todo, plan.is_batch, request, how)) as outcomes:
-            for done, (job, outcome) in enumerate(zip(refused + todo, outcomes), 1):
-                outcome = _delivered(job, outcome)
-                failed += bool(outcome.fault)
-                if outcome.fault:
-                    say(f"error: {job.source}: {outcome.fault}")
-                elif not plan.is_batch:
-                    _describe(job, outcome.figures)
-                if report:
-                    report.add(job, outcome)
-                advance(done, f"{failed} failed" if failed else "")
+    outcomes = _outcomes(refused, todo, plan.is_batch, request, how)
+    with progress("converting", len(refused) + len(todo), shown=plan.is_batch) as advance, closing(outcomes):
+        for done, (job, outcome) in enumerate(zip(refused + todo, outcomes), 1):
+            outcome = _delivered(job, outcome)
+            failed += bool(outcome.fault)
+            if outcome.fault:
+                say(f"error: {job.source}: {outcome.fault}")
+            elif not plan.is_batch:
+                _describe(job, outcome.figures)
+            if report:
+                report.add(job, outcome)
+            advance(done, f"{failed} failed" if failed else "")
     if plan.is_batch:
         say(f"{len(refused) + len(todo) - failed} converted, {len(skipped)} already done, {failed} failed")
     return not failed

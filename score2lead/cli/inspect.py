@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -33,10 +33,8 @@ def inspect(
     from score2lead.pipeline import Converter
     from score2lead.write.json import parts, summary
 
-    overrides = {"time_signature": time_signature, "tempo": tempo, "pickup": pickup, "key": key}
-    converter = Converter(
-        model, device="cpu", melody_part=melody_part or (), ignore_part=ignore_part or (), **overrides
-    )  # type: ignore[arg-type]
+    options: dict[str, Any] = {"melody_part": melody_part or (), "ignore_part": ignore_part or (), "key": key}
+    converter = Converter(model, device="cpu", time_signature=time_signature, tempo=tempo, pickup=pickup, **options)
     analysis = converter.analyse(shared.source_of(source))
     selection = converter.select([analysis])[0]
     sheet = converter.notate(analysis, selection)

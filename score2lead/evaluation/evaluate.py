@@ -17,10 +17,10 @@ from score2lead.model.runtime import Model
 from score2lead.pipeline import Analysis, Converter
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
 from score2lead.score import Array
-from score2lead.select.line import best_line
-from score2lead.select.melody import every_onset, with_rests
-from score2lead.select.rests import rest_lengths, top_line
-from score2lead.select.scores import KEEP, TUNE
+from score2lead.selection.line import best_line
+from score2lead.selection.melody import every_onset, with_rests
+from score2lead.selection.rests import rest_lengths, top_line
+from score2lead.selection.scores import KEEP, TUNE
 from score2lead.symbols import NO_CHORD_CLASS
 from score2lead.tokens import note_columns, to_steps, tokenize
 from score2lead.training.augment import merged

@@ -13,7 +13,7 @@ def piano_roll(step: Array, length: Array, pitch: Array, steps: int) -> Array:
 
 
 def fold_octaves(roll: Array) -> Array:
-    return np.pad(roll, ((0, 0), (0, 4))).reshape(len(roll), 11, 12).any(1)
+    return np.pad(roll, ((0, 0), (0, 4))).reshape(len(roll), 11, 12).max(1)
 
 
 def mute(reference: Array, estimate: Array, where_reference_sounds: bool = False) -> float:

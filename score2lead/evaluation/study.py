@@ -12,7 +12,7 @@ from numpy.random import Generator
 
 from score2lead.evaluation.evaluate import Conditions, as_presented, converter_for
 from score2lead.score import CHORD, Array, Clock, Score, index_at
-from score2lead.select.melody import Selection
+from score2lead.selection.melody import Selection
 from score2lead.training.corpus import Entry
 from score2lead.write import midi
 from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening
@@ -49,7 +49,7 @@ def study_files(
 def _first_bar(score: Score, selections: Sequence[Selection], rng: Generator) -> int:
     """A random bar in which both sheets have notes, if there is one."""
     sounding = [index_at(score.bars["start"], score.notes["onset"][each.melody]) for each in selections]
-    shared = np.intersect1d(*sounding)
+    shared = np.intersect1d(sounding[0], sounding[1])
     early = shared[shared <= max(len(score.bars) - _BARS, shared.min(initial=len(score.bars)))]
     return int(rng.choice(early)) if len(early) else 0
 

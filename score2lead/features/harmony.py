@@ -35,7 +35,7 @@ def harmony_inputs(score: Score, with_bars: bool = True) -> Inputs:
         return np.log1p(tally(start, pitch % 12, (steps, 12), weights))
 
     roll = held(start, end, pitch, (steps, 128)) > 0
-    heard = roll.any(1)
+    heard = roll.max(1)
     lowest, highest = roll.argmax(1), 127 - roll[:, ::-1].argmax(1)
     depth = np.clip((64 - pitch) / 24, 0, 1.5)
     one_hot = np.eye(12, dtype=np.float32)

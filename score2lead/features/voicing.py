@@ -83,7 +83,7 @@ class PartLines:
             np.log1p(np.clip(rest_after, 0, 96)) / 2,
             np.log(ends_at - self.onset),
         ]
-        # The previous and next onsets, the note that takes over when this one ends, and the one that it takes over from.
+        # The previous and next onsets, then the notes that take over from this one and that it takes over from.
         for filed, wanted in (
             (self.onset, self.onset - 1),
             (self.onset, self.onset + 1),

@@ -14,6 +14,7 @@ from score2lead.meter.downbeats import (
     Barring,
     barred,
     best_barring,
+    confirms_header,
     contradicts_header,
     shifted,
 )
@@ -22,7 +23,7 @@ from score2lead.score import Array, Clock, Meter, Score
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
 _ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 18.0
-_FEWEST_TRACKED_NOTES = 6
+_FEWEST_TRACKED_NOTES, _OPENING_QUARTERS = 6, 96
 
 
 class Listener(Protocol):
@@ -47,12 +48,12 @@ def on_a_grid(
         score = score.retimed(lambda times: times * scale, Clock(score.clock.quarters * scale, score.clock.seconds))
         offset = None
     believable = offset == 0 and bool(declared) and (meter is None or declared == {meter})
-    if pickup is None and believable and (score.engraved or meter or len(declared) > 1):
+    if pickup is None and believable and (score.engraved or meter or len(declared) > 1 or _opens_well(score, listener)):
         return score, inferred
 
     heard = listener.harmony(score, with_bars=False)
     cost = _ODD_BAR_COST_TRACKED if inferred else _ODD_BAR_COST
-    barring = best_barring(heard, {meter: 0.0} if meter else meters, cost)
+    barring = best_barring(score, heard, {meter: 0.0} if meter else meters, cost)
     keeps_header = believable and not contradicts_header(score, heard, barring)
     if pickup is not None:
         first_downbeat = np.round(score.notes["onset"][:1] * 12) / 12 + pickup
@@ -62,6 +63,15 @@ def on_a_grid(
     elif keeps_header:
         return score, inferred
     return barred(score, barring), [*inferred, "bars"] if pickup is None or not meter else inferred
+
+
+def _opens_well(score: Score, listener: Listener) -> bool:
+    """Whether the opening plainly has its downbeats on the declared bar lines, which saves hearing the rest."""
+    opening = score.notes[score.notes["onset"] < score.notes["onset"][0] + _OPENING_QUARTERS]
+    if len(opening) == len(score.notes):
+        return False
+    score = replace(score, notes=opening, drums=score.drums[score.drums["onset"] < opening["onset"][-1]])
+    return confirms_header(score, listener.harmony(score, with_bars=False))
 
 
 def _declared_meters(score: Score) -> set[Meter]:

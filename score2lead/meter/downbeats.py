@@ -17,7 +17,7 @@ SIMPLE_METERS = {Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 0.8, Meter(5, 
 COMPOUND_METERS = {Meter(6, 8): 0.3, Meter(12, 8): 0.5, Meter(9, 8): 0.8}
 _BEAT_WEIGHT = 0.3
 _SURPRISE = 4.0
-_OVERRULING_NATS = 20.0
+_OVERRULING_NATS, _ENTRY_NATS = 20.0, 5.0
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,13 @@ def _evidence(heard: Array) -> tuple[Array, Array]:
     return overall[:, outputs.DOWNBEAT], overall[:, outputs.BEAT]
 
 
-def best_barring(heard: Array, meters: dict[Meter, float], odd_bar_cost: float) -> Barring:
+def best_barring(score: Score, heard: Array, meters: dict[Meter, float], odd_bar_cost: float) -> Barring:
     downbeat, beat = _evidence(heard)
+    # Accompaniments seldom come in on an upbeat, which settles short pieces that could be barred either way.
+    onsets = score.notes["onset"]
+    together = np.flatnonzero(onsets[2:] - onsets[:-2] < 0.1)
+    entry = min(round(onsets[together[0] if len(together) else 0] * FRAMES_A_QUARTER), len(heard) - 1)
+    downbeat[entry] += _ENTRY_NATS
     frames, options = np.arange(len(heard)), []
     for meter, handicap in meters.items():
         length = meter.quarters * FRAMES_A_QUARTER
@@ -46,6 +51,11 @@ def best_barring(heard: Array, meters: dict[Meter, float], odd_bar_cost: float) 
             (total - handicap * (len(frames) / 8 + 4), Barring(meter, starts if len(starts) else np.zeros(1)))
         )
     return max(options, key=lambda option: option[0])[1]
+
+
+def confirms_header(score: Score, heard: Array) -> bool:
+    chances, declared = sigmoid(_evidence(heard)[0]), metrical_levels(score.bars, frame_times(score)) == 0
+    return bool(chances[declared].sum() > 0.5 * chances.sum())
 
 
 def contradicts_header(score: Score, heard: Array, barring: Barring) -> bool:

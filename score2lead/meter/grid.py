@@ -46,12 +46,13 @@ def _only_happens_to_fit(score: Score, onsets: Array, weights: Array) -> bool:
     tempos = 60 * np.diff(score.clock.quarters) / np.diff(score.clock.seconds)
     if not np.allclose(tempos, DEFAULT_BPM) or (score.bars["unit"] > 4).any() or len(onsets) < 24:
         return False
-    strength = {
-        period: abs(np.average(np.exp(2j * np.pi * onsets / period), weights=weights))
-        for period in (1, 1 / 2, 2, 3 / 4, 2 / 3, 4 / 3, 5 / 4, 5 / 6, 5 / 3)
-    }
-    own = max(strength.pop(period) for period in (1, 1 / 2, 2))
-    return own < 0.3 and max(strength.values()) > 2 * own + 0.1
+
+    def strength(*periods: float) -> float:
+        return max(abs(np.average(np.exp(2j * np.pi * onsets / period), weights=weights)) for period in periods)
+
+    own = strength(1 / 2, 1, 2)
+    has_other_beat = own < 0.3 and strength(3 / 4, 2 / 3, 4 / 3, 5 / 4, 5 / 6, 5 / 3) > 2 * own + 0.1
+    return bool(has_other_beat or (strength(3 / 2) > 0.85 and strength(1) < 0.6))
 
 
 def _wrapped(turns: Array) -> Array:

@@ -1,0 +1,1 @@
+"""Model folders: finding, checking, running, saving and sharing them."""

@@ -12,7 +12,7 @@ from score2lead.model.config import Shape
 from score2lead.networks.layers import EncoderBlock, FieldEmbedding, Recurrence, feed_forward, rebased, rotation
 from score2lead.tokens import DURATION, INSTRUMENT, TYPE, Kind
 
-OUTPUTS = 3  # named in select/scores.py
+OUTPUTS = 3  # named in selection/scores.py
 
 
 class Score2Lead(nn.Module):

@@ -100,15 +100,15 @@ def _parse(data: bytes) -> _Document:
     document = _Document()
     for element in elements(data, _TAGS):
         if element.tag == "measure":
-            parent = element.getparent()
+            parent = next(element.iterancestors())
             # A partwise file nests measures in parts, and a timewise one parts in measures.
             holders = [(parent, element)] if parent.tag == "part" else [(p, p) for p in element.iterfind("part")]
             for part, content in holders:
                 document.add_measure(part.get("id"), element.get("number", ""), content)
         elif element.tag == "score-part":
             program = int(number(element.findtext("midi-instrument/midi-program"), 1)) - 1
-            part = Part(clean(element.findtext("part-name")), min(max(program, 0), 127))
-            document.add_part(element.get("id"), part, element.find("midi-instrument/midi-unpitched") is not None)
+            listed = Part(clean(element.findtext("part-name")), min(max(program, 0), 127))
+            document.add_part(element.get("id"), listed, element.find("midi-instrument/midi-unpitched") is not None)
         elif element.tag == "credit":
             document.add_credit(f"printed {element.findtext('credit-type')}", element.findtext("credit-words"))
         else:

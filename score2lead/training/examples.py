@@ -12,8 +12,8 @@ from score2lead.features.events import scorer_inputs
 from score2lead.features.harmony import frame_times, harmony_inputs
 from score2lead.model.config import Shape
 from score2lead.score import Array, index_at, metrical_levels, run_starts
-from score2lead.select.budget import Budget, top_k
-from score2lead.select.scores import skyline_scores
+from score2lead.selection.budget import Budget, top_k
+from score2lead.selection.scores import skyline_scores
 from score2lead.symbols import pitch_class
 from score2lead.tokens import BEAT, MAX_BEAT, PROGRAMS, target_sequence, tokenize
 from score2lead.training.augment import augmented, merged, moved, transposed, varied_tune

@@ -108,7 +108,8 @@ def _schedule(step: int, settings: Settings) -> float:
 
 def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
     """Muon takes the hidden matrices, and AdamW the embeddings, heads, gains and biases."""
-    hidden, others = [], []
+    hidden: list[nn.Parameter] = []
+    others: list[nn.Parameter] = []
     for name, weight in objective.named_parameters():
         is_hidden = weight.ndim == 2 and not any(word in name for word in ("embedding", "positions", "head"))
         (hidden if is_hidden and settings.optimizer == "muon" else others).append(weight)

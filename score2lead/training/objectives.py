@@ -9,7 +9,7 @@ from torch.nn import functional
 from score2lead.chords import outputs
 from score2lead.features.beats import BEAT_PERIODS
 from score2lead.networks.topk import relaxed_top_k
-from score2lead.select.scores import KEEP, LEAD, TUNE
+from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.symbols import NO_CHORD_CLASS
 from score2lead.tokens import TYPE, Kind
 from score2lead.training.batches import Batch

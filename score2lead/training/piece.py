@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 
 from score2lead.score import CHORD, Array, Score, distinct_order, run_starts
-from score2lead.select.rests import rest_lengths
+from score2lead.selection.rests import rest_lengths
 from score2lead.symbols import NO_CHORD_CLASS, Chord, pitch_class, quality_class
 
 UNKNOWN_CHORD = -1  # as a quality

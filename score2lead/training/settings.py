@@ -10,7 +10,7 @@ from typing import Any
 from score2lead.errors import OptionError
 from score2lead.model.config import Shape
 from score2lead.model.folder import NETWORK_NAMES
-from score2lead.select.budget import Budget
+from score2lead.selection.budget import Budget
 
 STAGES = ("encoder", "decoder", "joint", "harmony", "beats")
 _CHOICES = {"optimizer": ("muon", "adam"), "precision": ("auto", "bf16", "fp32")}
@@ -105,7 +105,8 @@ def _read(file: Path) -> dict[str, Any]:
 
 def _checked(settings: Settings) -> Settings:
     types = {"int": int, "float": (int, float), "bool": bool, "str": str}
-    for holder in (settings, *settings.shapes.values()):
+    holders: list[Any] = [settings, *settings.shapes.values()]
+    for holder in holders:
         for each in fields(holder):
             if not isinstance(getattr(holder, each.name), types.get(str(each.type), dict)):  # type: ignore[arg-type]
                 raise OptionError(f"the setting {each.name} must be of type {each.type}")

@@ -10,6 +10,7 @@ from score2lead.sheet import TICKS, LeadSheet, WrittenBar
 from score2lead.symbols import Chord, chord_name, pitch_name
 
 _BARS_A_ROW, _LINE_WIDTH = 4, 60
+_PUNCTUATION = ".,;:!?。、，"
 _AS_TEXT = str.maketrans("[]{}#\\", "()()♯/")  # these would be read as chords, directives, comments or escapes
 
 
@@ -76,7 +77,8 @@ def _words(sheet: LeadSheet) -> Iterator[str]:
             + " " * (not syllable.continues)
         )
         shown = chord
-        pauses = following.start - note.start >= 2 * TICKS and len(line) > _LINE_WIDTH / 3
+        breath = 1 if syllable.text[-1] in _PUNCTUATION else 3
+        pauses = following.start - note.start >= breath * TICKS and len(line) > breath * 4 + 16
         if following is note or (not syllable.continues and (pauses or len(line) > _LINE_WIDTH)):
             yield line.rstrip()
             line = ""

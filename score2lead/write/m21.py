@@ -78,13 +78,19 @@ def _open_with_markings(measure: stream.Measure, sheet: LeadSheet) -> None:
 
 def _words(text: str) -> expressions.TextExpression:
     words = expressions.TextExpression(text)
-    words.placement = "above"
+    words.placement = "above"  # type: ignore[assignment]
     return words
 
 
 @cache
 def _quarters(ticks: int) -> float | Fraction:
     return ticks / TICKS if ticks % 315 == 0 else Fraction(ticks, TICKS)
+
+
+@cache
+def _written_value(ticks: int) -> duration.DurationTuple:
+    """Worked out here and once: left until export, it makes music21 sort the bar again for every note."""
+    return duration.durationTupleFromQuarterLength(_quarters(ticks))
 
 
 def _pitch(fifths: int, midi: int | None = None) -> pitch.Pitch:
@@ -148,7 +154,7 @@ class _BarWriter:
         return measure
 
     def _symbol(self, symbol: Symbol, beams: list[Beam], fifths: int, time: Meter) -> note.GeneralNote:
-        length = duration.Duration(_quarters(symbol.value))
+        length = duration.Duration(durationTuple=_written_value(symbol.value))
         if symbol.tuplet:
             actual, normal, opens, closes = symbol.tuplet
             tuplet = duration.Tuplet(actual, normal, length.components[0], length.components[0])

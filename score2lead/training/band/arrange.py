@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.score import NOTE, Array, Part, Score
-from score2lead.select.rests import rest_lengths, top_line
+from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.training.band import players
 from score2lead.training.band.backing import play_backing
 from score2lead.training.band.song import Song

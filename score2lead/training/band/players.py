@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from score2lead.score import Array
-from score2lead.select.rests import rest_lengths
+from score2lead.selection.rests import rest_lengths
 from score2lead.training.band.song import Song, line
 from score2lead.training.piece import Role
 
@@ -21,7 +22,7 @@ def _rhythm(song: Song, bars: int, rng: Generator, density: float) -> tuple[Arra
     return places[struck], np.diff(places[struck], append=bars * song.bar + places[struck][0])
 
 
-def _stacked(song: Song, onsets: Array, durations: Array, floor: int, voices: int, early: float = 0.0) -> Array:
+def _stacked(song: Song, onsets: Array, durations: Array, floor: ArrayLike, voices: int, early: float = 0.0) -> Array:
     return np.concatenate([line(onsets, durations, song.chord_tones(onsets + early, floor, v)) for v in range(voices)])
 
 

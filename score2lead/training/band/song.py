@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike
 
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Meter, bars_from_meters, index_at
 from score2lead.symbols import NO_CHORD_CLASS, RECOGNISED
@@ -67,8 +68,8 @@ class Song:
     def scale(self) -> Array:
         """All pitches of the major scale that fits the piece best."""
         counts = np.bincount(self.piece.score.notes["pitch"] % 12, minlength=12)
-        scales = (np.arange(12)[:, None] + [0, 2, 4, 5, 7, 9, 11]) % 12
-        return np.flatnonzero(np.isin(np.arange(128) % 12, scales[counts[scales].sum(1).argmax()]))
+        scales: Array = (np.arange(12)[:, None] + [0, 2, 4, 5, 7, 9, 11]) % 12
+        return np.flatnonzero(np.isin(np.arange(128) % 12, scales[counts.take(scales).sum(1).argmax()]))
 
     def notes(self, role: Role) -> Array:
         return self.piece.score.notes[self.piece.roles == role]
@@ -76,7 +77,7 @@ class Song:
     def chords_at(self, times: Array) -> Array:
         return self.chords[index_at(self.chords["start"], times)]
 
-    def chord_tones(self, times: Array, floor: Array | int, index: Array | int) -> Array:
+    def chord_tones(self, times: Array, floor: ArrayLike, index: Array | int) -> Array:
         """The `index`-th chord tone at or above `floor`, at each time."""
         chords = self.chords_at(times)
         member = np.array([[step in quality.semitones for step in range(12)] for quality in RECOGNISED])

@@ -11,7 +11,7 @@ import numpy as np
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Score, index_at
-from score2lead.select.rests import top_line
+from score2lead.selection.rests import top_line
 from score2lead.training.datasets.splits import catalogue_name, work_split
 from score2lead.training.piece import Piece, Role
 

@@ -9,7 +9,7 @@ import numpy as np
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Score
-from score2lead.select.rests import top_line
+from score2lead.selection.rests import top_line
 from score2lead.training.datasets.splits import catalogue_name, song_split
 from score2lead.training.piece import Piece, roles_of, unlabelled
 

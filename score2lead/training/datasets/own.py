@@ -10,8 +10,8 @@ import numpy as np
 
 from score2lead.errors import InputError, OptionError
 from score2lead.read import read_file, read_score
-from score2lead.select.hints import find_parts
-from score2lead.select.rests import top_line
+from score2lead.selection.hints import find_parts
+from score2lead.selection.rests import top_line
 from score2lead.symbols import parse_chord
 from score2lead.training.piece import SPLITS, Piece, chord_row, chord_table, roles_of, split_by_hash, unlabelled
 

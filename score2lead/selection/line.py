@@ -6,7 +6,7 @@ import numpy as np
 
 from score2lead.arrays import moving_sum, tally
 from score2lead.score import Array
-from score2lead.select.budget import ranks
+from score2lead.selection.budget import ranks
 
 # Gains and costs are in expected right notes.
 _WORTH_WRITING = 0.38

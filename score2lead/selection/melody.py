@@ -9,15 +9,17 @@ import numpy as np
 
 from score2lead.arrays import sigmoid
 from score2lead.score import Array, Score, index_at, run_starts
-from score2lead.select.budget import Budget, ranks, top_k
-from score2lead.select.hints import declared_melody_parts
-from score2lead.select.line import best_line
-from score2lead.select.rests import is_one_line, rest_lengths, top_line
-from score2lead.select.scores import KEEP, LEAD, TUNE
+from score2lead.selection.budget import Budget, ranks, top_k
+from score2lead.selection.hints import declared_melody_parts
+from score2lead.selection.line import best_line
+from score2lead.selection.rests import is_one_line, rest_lengths, top_line
+from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import Events
 
 _HANDOVER, _INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
 _SHORTEST_SOLO = 4  # notes
+_LEAST_COVERAGE = 0.5  # of the four-quarter stretches in which anything plays
+_BENEFITS_OF_THE_DOUBT = (0, 1.5, 3, 5, 8)  # logits
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,7 @@ def with_rests(
         line = top_line(notes, np.ones(len(notes), bool))
         tune = line.astype(float)
     else:
-        line = _found(notes, step, lead)
-        line = _without_stray_fills(notes, line, tune) if line.any() else line
-        line = line if line.any() else top_line(notes, np.ones(len(notes), bool))
+        line = _line_through_the_piece(notes, step, outputs[event_of, LEAD], tune)
     melody = np.flatnonzero(line)
     extras = _extras(notes, events, event_of, outputs[:, KEEP], budget, melody)
     return Selection(melody, extras, chords, tune[melody] > 0.5, float(lead[melody].mean()))
@@ -72,6 +72,21 @@ def with_rests(
 
 def _found(notes: Array, step: Array, chance: Array) -> Array:
     return np.isin(np.arange(len(notes)), best_line(notes, step, chance))
+
+
+def _line_through_the_piece(notes: Array, step: Array, logits: Array, tune: Array) -> Array:
+    """Every piece has a tune for a fair part of its length. Where the network finds too little, as it may in music
+    unlike any it knows, the part that it likes best gets the benefit of the doubt."""
+    block, chance = notes["onset"] // 4, sigmoid(logits)
+    favourite = notes["part"] == (np.bincount(notes["part"], chance) / np.sqrt(np.bincount(notes["part"]) + 1)).argmax()
+    for doubt in _BENEFITS_OF_THE_DOUBT:
+        line = _found(notes, step, sigmoid(logits + doubt * favourite))
+        if len(np.unique(block[line])) >= _LEAST_COVERAGE * len(np.unique(block)):
+            break
+    if not line.any():
+        return top_line(notes, favourite)
+    tidied = _without_stray_fills(notes, line, tune)
+    return line if doubt or not tidied.any() else tidied
 
 
 def _parts_in_turn(notes: Array, parts: Sequence[int]) -> Array:

@@ -1,0 +1,1 @@
+"""Choosing the notes and chords that go on the sheet."""

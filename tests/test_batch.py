@@ -1,0 +1,130 @@
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import pytest
+from scores import EXAMPLES, TUNE, midi
+
+from score2lead.batch.plan import make_plan
+from score2lead.batch.tasks import Request, convert_group
+from score2lead.batch.workers import run_locally
+from score2lead.options import Options
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def songs(tmp_path):
+    folder = tmp_path / "songs"
+    (folder / "deep").mkdir(parents=True)
+    for source, name in (("band.mid", "a.MID"), ("ensemble.mxl", "a.mxl"), ("piano.mid", "deep/b.v2.kar")):
+        shutil.copy(EXAMPLES / source, folder / name)
+    (folder / "notes.txt").write_text("not a score")
+    (folder / "._a.mid").write_text("a resource fork")
+    return folder
+
+
+@pytest.fixture
+def many(tmp_path):
+    (tmp_path / "many").mkdir()
+    for index in range(40):
+        shutil.copy(EXAMPLES / "band.mid", tmp_path / "many" / f"{index:02}.mid")
+    return tmp_path / "many"
+
+
+def started(*arguments, out):
+    """A batch that has written its first sheet."""
+    command = [sys.executable, "-m", "score2lead", "convert", *map(str, arguments), "-o", str(out)]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
+    while not any(out.glob("*.musicxml")) and process.poll() is None:
+        time.sleep(0.01)
+    return process
+
+
+def test_the_tree_is_mirrored_with_the_same_bytes_for_any_jobs(cli, songs, tmp_path):
+    for jobs in (1, 3):
+        cli("convert", songs, "-o", tmp_path / str(jobs), "--jobs", jobs)
+    assert sorted(contents(tmp_path / "1")) == ["a.MID.musicxml", "a.mxl.musicxml", "deep/b.v2.musicxml"]
+    assert contents(tmp_path / "1") == contents(tmp_path / "3")
+
+
+def test_a_bad_file_is_reported_and_a_second_run_resumes(cli, songs, tmp_path):
+    (songs / "bad.mid").write_text("no")
+    call = "convert", songs, "-o", tmp_path / "out", "--report", tmp_path / "report.jsonl"
+    assert cli(*call, status=1).messages[-1] == "3 converted, 0 already done, 1 failed"
+    (songs / "bad.mid").write_bytes(midi(TUNE))
+    assert cli(*call).messages == ["1 converted, 3 already done, 0 failed"]
+    lines = [json.loads(each) for each in (tmp_path / "report.jsonl").read_text().splitlines()]
+    assert [each["status"] for each in lines] == ["skipped"] * 3 + ["converted"]
+    assert all(0 <= each["melody_confidence"] <= 1 for each in lines)
+
+
+def test_a_report_does_not_replace_another_file(cli, songs):
+    assert "not a report" in cli("convert", songs, "--report", songs / "notes.txt", status=1).messages[0]
+    assert (songs / "notes.txt").read_text() == "not a score"
+
+
+@pytest.mark.parametrize("to", ["musicxml", "mxl", "midi"])
+def test_our_own_sheets_are_not_inputs(cli, songs, to):
+    cli("convert", songs / "deep", "-o", songs / "deep" / "out", "--to", to)
+    (songs / "a.MID.lead.musicxml").write_text("edited and saved by another program")
+    assert [job.source.name for job in make_plan([songs], None, None, None).jobs] == ["a.MID", "a.mxl", "b.v2.kar"]
+
+
+def test_inputs_never_share_an_output():
+    inputs = [Path(name) for name in ("x/song.mid", "y/song.mid", "x/Song.mid", "x/song.mid.mid", "x/../x/song.mid")]
+    targets = [str(job.target).casefold() for job in make_plan(inputs, None, "out", None).jobs]
+    assert len(set(targets)) == len(targets) == 4
+
+
+@pytest.mark.parametrize(
+    ("listing", "flags"), [(b"a.MID\0deep/b.v2.kar\0", ["-0"]), (b"\xef\xbb\xbfa.MID\r\n\r\ndeep/b.v2.kar", [])]
+)
+def test_files_from(cli, songs, listing, flags):
+    cli("convert", "--files-from", "-", *flags, "-o", "out", input=listing, cwd=songs)
+    assert sorted(contents(songs / "out")) == ["a.musicxml", "deep/b.v2.musicxml"]
+
+
+def test_a_job_that_hangs_or_kills_its_worker_stops_no_other():
+    jobs = [partial(abs, -1), partial(time.sleep, 60), partial(os._exit, 9), partial(abs, -4)]
+    results = [str(result) for result in run_locally(jobs, 2, timeout=2)]
+    assert results == ["1", "gave up after 2 seconds", "its worker process died (exit code 9)", "4"]
+
+
+def test_a_group_gives_what_its_files_give_alone():
+    request = Request("default", "cpu", Options(), "json")
+    inputs = [("a", EXAMPLES / "band.mid"), ("b", b"broken"), ("c", EXAMPLES / "piano.mid")]
+    together = [(each.data, each.fault) for each in convert_group(request, inputs)]
+    assert together == [(each.data, each.fault) for source in inputs for each in convert_group(request, [source])]
+
+
+def test_ctrl_c_leaves_only_whole_files_and_no_processes(convert, many, tmp_path):
+    process = started(many, out=tmp_path / "out")
+    os.killpg(process.pid, signal.SIGINT)
+    assert b"Traceback" not in process.communicate(timeout=20)[1]
+    assert process.returncode == 130
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+    written = contents(tmp_path / "out")
+    assert len(written) < 40 and set(written.values()) == {convert(many / "00.mid").render()}
+
+
+def test_a_cluster_finishes_when_a_worker_is_killed(convert, many, tmp_path):
+    from distributed import Client, LocalCluster
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options, local_directory=tmp_path / "dask") as cluster, Client(cluster) as client:
+        victim = min(client.run(os.getpid).values())
+        process = started(many, "--cluster", cluster.scheduler_address, out=tmp_path / "out")
+        os.kill(victim, signal.SIGKILL)
+        assert process.poll() is None
+        assert b"40 converted, 0 already done, 0 failed" in process.communicate(timeout=200)[1]
+    assert set(contents(tmp_path / "out").values()) == {convert(many / "00.mid").render()}

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import torch
+from scores import EXAMPLES
+
+from score2lead import Converter
+from score2lead.features.beats import beat_inputs
+from score2lead.features.events import scorer_inputs
+from score2lead.features.harmony import harmony_inputs
+from score2lead.model.config import Shape
+from score2lead.model.weights import batched_network, stacked
+from score2lead.networks import NETWORKS
+from score2lead.networks.generate import generate
+from score2lead.tokens import BEAT, INSTRUMENT, TYPE, Kind
+from score2lead.training.corpus import open_corpora
+from score2lead.training.examples import event_windows
+from score2lead.training.objectives import LeadAE
+from score2lead.training.settings import resolve
+from score2lead.windows import run_in_windows
+
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
+
+
+@pytest.fixture(params=[True, False], ids=["musical", "paper"])
+def setup(request, corpus):
+    torch.manual_seed(0)
+    shape = Shape(32, 2, 64, 2, 32, musical=request.param)
+    piece = open_corpora([corpus])[0].load()
+    windows = event_windows(piece, np.random.default_rng(0), shape, resolve("joint", labels=False))
+    return {name: NETWORKS[name](shape).eval() for name in ("scorer", "decoder")}, stacked(windows[:3])
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("network", ["scorer", "harmony", "beats"])
+def test_the_exported_graph_equals_the_torch_network(network, device):
+    converter = Converter(device="cpu")
+    analysis = converter.analyse(EXAMPLES / "band.mid")
+    inputs = {
+        "scorer": scorer_inputs(analysis.score, analysis.chords, analysis.events),
+        "harmony": harmony_inputs(analysis.score),
+        "beats": beat_inputs(analysis.score),
+    }[network]
+    folder = converter.model.folder
+    first_window = {name: rows[: folder.shape(network).window - 5] for name, rows in inputs.items()}
+    in_torch = run_in_windows(batched_network(folder, network, device), [first_window], folder.shape(network).window, 0)
+    np.testing.assert_allclose(converter.model.run(network, [first_window])[0], in_torch[0], atol=2e-3, rtol=1e-3)
+
+
+def test_the_reconstruction_loss_reaches_every_layer_of_the_scorer(setup):
+    networks, batch = setup
+    LeadAE(networks).train()(batch)["reconstruction"].backward()
+    reached = [name for name, weight in networks["scorer"].named_parameters() if weight.grad.abs().max() > 0]
+    assert {"head.1.weight", "blocks.0.attention.query.weight", "embedding.tables.0.weight"} <= set(reached)
+
+
+def test_the_decoder_sees_only_kept_events_and_not_their_instruments(setup):
+    networks, batch = setup
+    tokens, keep = batch["tokens"].clone(), batch["skyline"].float()
+    tokens[..., INSTRUMENT] = 5
+    tokens[..., 3] = torch.where(batch["skyline"], tokens[..., 3], 77)
+    logits = [networks["decoder"](each, keep, batch["written"][:, :20])[3] for each in (batch["tokens"], tokens)]
+    torch.testing.assert_close(*logits)
+
+
+def test_generation_is_monotonic_and_the_cache_changes_nothing(setup):
+    networks, batch = setup
+    prompts = batch["written"] * (batch["written"][..., TYPE, None] < Kind.NOTE)
+    inputs = networks["decoder"], batch["tokens"], batch["skyline"].float(), prompts[:, :10]
+    cached, plain = (generate(*inputs, torch.Generator().manual_seed(1), each, length=40) for each in (True, False))
+    assert torch.equal(cached, plain)
+    assert (cached[..., [TYPE, BEAT]].diff(dim=1) >= 0).all()
+    for written, prompt in zip(cached, prompts):
+        assert set(written[:, INSTRUMENT].tolist()) == set(prompt[:, INSTRUMENT].tolist())
+
+
+def test_the_harmony_network_is_equivariant_to_transposition():
+    network = NETWORKS["harmony"](Shape(16, 2, 8, feed_forward=16))
+    chroma, context = (torch.randn_like(each) for each in network.example_inputs().values())
+    torch.testing.assert_close(network(chroma.roll(5, 2), context), network(chroma, context).roll(5, 2))
+
+
+def test_the_paper_preset_has_the_papers_size():
+    settings = resolve("joint", preset="paper")
+    assert settings.shapes["scorer"] == settings.shapes["decoder"] == Shape(512, 4, 1024, 8, 2048, 0.2, musical=False)
+    assert (settings.optimizer, settings.learning_rate, settings.warmup, settings.batch) == ("adam", 5e-4, 5000, 8)

@@ -1,0 +1,192 @@
+import music21
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scores import (
+    EXAMPLES,
+    HARMONY,
+    TUNE,
+    blocks,
+    line,
+    melody,
+    meta,
+    midi,
+    moved,
+    musicxml,
+    onsets_and_classes,
+    rows,
+    symbols,
+    tree,
+)
+from scores import xml_note as n
+
+from score2lead.read import read_score
+from score2lead.sheet import TICKS
+from score2lead.symbols import pitch_class, pitch_name
+
+BEATS = [
+    [1],
+    [2],
+    [3],
+    [0.5, 0.5],
+    [1.5, 0.5],
+    [0.5, 1, 0.5],
+    [0.75, 0.25],
+    [0.25] * 4,
+    [1 / 3] * 3,
+    [1 / 6] * 6,
+    [2 / 3] * 3,
+]
+rhythms = st.lists(st.sampled_from(BEATS), min_size=2, max_size=14).map(
+    lambda beats: [x for beat in beats for x in beat]
+)
+
+
+def values(sheet):
+    return [[symbol.length / TICKS * (1 if symbol.pitches else -1) for symbol in bar.symbols] for bar in sheet.written]
+
+
+def names(sheet):
+    return [pitch_name(note.pitches[0].fifths) for note in sheet.notes]
+
+
+def assert_reads_back(sheet):
+    for written in sheet.written:
+        assert sum(symbol.length for symbol in written.symbols) == written.bar.length
+    wanted = [
+        (round(note.start / TICKS, 4), round(note.length / TICKS, 4), note.pitches[0].midi) for note in sheet.notes
+    ]
+    assert rows(read_score(sheet.render())) == wanted
+
+
+@given(rhythms, st.sampled_from([2, 3, 4, 5]), st.integers(40, 90))
+def test_any_written_rhythm_survives(convert, lengths, beats, lowest):
+    notes = line([lowest + index * 5 % 12 for index in range(len(lengths))], lengths)
+    sheet = convert(midi(notes, meter=(beats, 4)), time_signature=f"{beats}/4")
+    assert melody(sheet) == onsets_and_classes(notes)
+    assert_reads_back(sheet)
+
+
+@given(
+    st.lists(st.tuples(st.floats(0, 24), st.floats(0.01, 6), st.integers(0, 127)), min_size=1, max_size=40),
+    st.sampled_from([(4, 4), (3, 4), (6, 8), (7, 8), (2, 2), (9, 16)]),
+    st.sampled_from([0, 6]),
+)
+def test_any_notes_give_bars_that_add_up(convert, notes, meter, semitones):
+    sheet = convert(midi(notes, meter=meter), transpose=semitones)
+    assert all(pitch_class(pitch.fifths) == pitch.midi % 12 for note in sheet.notes for pitch in note.pitches)
+    assert_reads_back(sheet)
+
+
+@given(st.lists(st.integers(0, 3), min_size=1, max_size=10))
+def test_folding_never_changes_the_music(convert, form):
+    phrases = [TUNE[:14], moved(TUNE[14:], shift=-16), [*TUNE[:11], (12, 4, 79)], [(0, 6, 72), (6, 10, 74)]]
+    notes = [note for index, phrase in enumerate(form) for note in moved(phrases[phrase], shift=16 * index)]
+    sheet = convert(midi(notes))
+    assert melody(sheet) == onsets_and_classes(notes)
+    assert_reads_back(sheet)
+
+
+@pytest.mark.parametrize("extra", [0.06, -0.35])
+def test_legato_and_detached_playing_are_absorbed(convert, extra):
+    notes = [(at, length + extra, pitch) for at, length, pitch in TUNE[:4] + line([74, 76, 77, 79], start=4)]
+    assert values(convert(midi(notes))) == [[1] * 4] * 2
+
+
+def test_a_rolled_chord_is_one_note(convert):
+    rolled = [
+        (at + 0.06 * index, length - 0.06 * index, pitch - 14 + 7 * index)
+        for at, length, pitch in TUNE
+        for index in range(3)
+    ]
+    assert melody(convert(midi(rolled), melody_part=1, time_signature="4/4", pickup=0)) == onsets_and_classes(TUNE)
+
+
+def test_the_middle_of_the_bar_shows(convert):
+    assert values(convert(midi(line([72, 74, 76, 77, 79], [1.5, 1, 1.5, 1, 3])))) == [[1.5, 0.5, 0.5, 1.5], [1, 3]]
+
+
+def test_compound_time_is_beamed_in_threes(convert):
+    sheet = convert(midi(line([72, 74, 76, 77, 76, 74, 72], [0.5] * 6 + [3]), meter=(6, 8)))
+    assert [beam.text for beam in tree(sheet).iter("beam")] == ["begin", "continue", "end"] * 2
+
+
+def test_swing_is_written_straight_and_triplets_stay(convert):
+    sheet = convert(midi(line([72, 74, 76] * 6, [2 / 3, 1 / 3] * 7 + [1 / 3] * 3 + [4])))
+    assert (sheet.feel, tree(sheet).findtext(".//words")) == ("Swing", "Swing")
+    assert values(sheet) == [[0.5] * 8, [0.5] * 6 + [1 / 3] * 3, [4]]
+
+
+def test_spelling_follows_key_harmony_and_direction(convert):
+    assert names(convert(midi(line([72, 73, 74, 75, 76, 75, 74, 72])), key="C")) == "C C# D D# E Eb D C".split()
+    sheet = convert(
+        midi(line([77, 74, 78, 79], 4), blocks([(46, 53, 62), (43, 58, 62), (50, 54, 57), (43, 58, 62)])), key="Gm"
+    )
+    assert (names(sheet), symbols(sheet)) == (["F", "D", "F#", "G"], ["Bb", "Gm", "D", "Gm"])
+
+
+def test_a_sources_spelling_is_kept_and_accidentals_last_a_bar(convert):
+    sheet = convert(
+        musicxml([n("Gb4") + n("Gb4") + n("G4") + n("E#4"), n("Gb4") + n("F#4") + n("F4") + n("C5")], fifths=1)
+    )
+    assert names(sheet) == "Gb Gb G E# Gb F# F C".split()
+    shown = [note.findtext("accidental") for note in tree(sheet).iter("note")]
+    assert shown == ["flat", None, "natural", "sharp", "flat", None, "natural", None]
+
+
+def test_each_phrase_is_fitted_to_the_staff(convert):
+    sheet = convert(midi(moved(TUNE[:14], semitones=24) + moved(TUNE[14:], shift=4, semitones=-24)))
+    assert all(57 <= note.pitches[0].midi <= 81 for note in sheet.notes)
+    assert convert(midi(moved(TUNE, semitones=-36))).clef == "bass"
+
+
+def test_silence_at_the_ends_goes_and_a_late_start_is_a_pickup(convert):
+    sheet = convert(midi([(15, 1, 67), *moved(TUNE, shift=16)], extra=[(99, meta(1, b"end"))]))
+    assert (len(sheet.bars), values(sheet)[0]) == (9, [1])
+    assert tree(sheet).find("part/measure").get("implicit") == "yes"
+    assert tree(sheet).findtext("part/measure[last()]/barline/bar-style") == "light-heavy"
+
+
+def test_verses_are_stacked_under_a_repeat(convert):
+    sheet = convert(EXAMPLES / "band.mid")
+    assert (len(sheet.bars), len(sheet.written)) == (32, 16)
+    second = [lyric.findtext("text") for lyric in tree(sheet).iterfind(".//lyric[@number='2']")]
+    assert second[:6] == ["Oh", "when", "the", "sun", "re", "fuse"]
+    assert len(convert(EXAMPLES / "band.mid", repeats=False).written) == 32
+
+
+def test_numbered_endings_unfold_in_music21(convert):
+    notes = [*TUNE[:-3], (28, 4, 74), *moved(TUNE, shift=32)]
+    sheet = convert(midi(notes, names=["Melody"]))
+    assert {bar.ending for bar in sheet.written} == {0, 1, 2}
+    unfolded = music21.converter.parse(sheet.render().decode()).expandRepeats().flatten().getElementsByClass("Note")
+    assert [note.pitch.pitchClass for note in unfolded] == [pitch % 12 for *_, pitch in notes]
+
+
+def test_markers_become_rehearsal_marks(convert):
+    sheet = convert(midi(TUNE, HARMONY, extra=[(0, meta(6, b"Verse")), (16, meta(6, b"Bridge"))]))
+    assert [bar.label for bar in sheet.written] == ["Verse", "", "", "", "Bridge", "", "", ""]
+
+
+@pytest.mark.parametrize(
+    ("options", "key", "chords"),
+    [
+        ({"transpose": -2}, "Bb major", ["Bb", "Eb"]),
+        ({"transpose": "F#"}, "F# major", ["F#", "B"]),
+        ({"transpose": "Gb"}, "Gb major", ["Gb", "Cb"]),
+        ({"instrument": "Bb"}, "D major", ["D", "G"]),
+        ({"instrument": "Eb"}, "A major", ["A", "D"]),
+        ({"instrument": "F", "transpose": 5}, "C major", ["C", "F"]),
+    ],
+)
+def test_transposition_moves_key_notes_and_chords(convert, options, key, chords):
+    sheet = convert(midi(TUNE, HARMONY), **options)
+    assert (sheet.bars[0].key.name, symbols(sheet)[:2], names(sheet)[0]) == (key, chords, chords[0])
+
+
+@pytest.mark.parametrize("to", ["musicxml", "midi"])
+@pytest.mark.parametrize("instrument", ["Bb", "Eb", "F", "bass"])
+def test_a_transposed_part_still_sounds_at_concert_pitch(convert, instrument, to):
+    score = read_score(convert(midi(TUNE, HARMONY), instrument=instrument).render(to))
+    assert (score.notes["pitch"][score.notes["part"] == 0] % 12).tolist() == [pitch % 12 for *_, pitch in TUNE]
+    assert score.keys[0][1].fifths == 0

@@ -1,0 +1,113 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scores import HARMONY, TUNE, midi, moved, musicxml
+from scores import xml_note as n
+
+from score2lead import InputError, OutputError
+from score2lead.training.band.arrange import arrangements
+from score2lead.training.corpus import open_corpora, write_corpus
+from score2lead.training.datasets import find_pieces
+from score2lead.training.datasets.splits import song_split, work_split
+from score2lead.training.piece import Role
+
+SUNG = [n("E5", 2, "<lyric><text>la</text></lyric>") * 2] * 6
+TRIADS = [
+    n(a, 4) + n(b, 4, chord=True) + n(c, 4, chord=True) for a, b, c in [("C3", "E3", "G3"), ("E3", "A3", "C4")] * 3
+]
+
+
+def put(path, data):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".mxl":
+        with zipfile.ZipFile(path, "w") as archive:
+            archive.writestr("score.xml", data)
+    else:
+        path.write_bytes(data)
+
+
+def only_piece(*sources):
+    ((_, load),) = find_pieces(sources)
+    return load()
+
+
+def tune_of(piece):
+    return piece.score.notes[piece.roles == Role.TUNE][["onset", "duration", "pitch"]].tolist()
+
+
+def test_pop909_labels_land_on_the_corrected_bars(tmp_path):
+    put(
+        tmp_path / "a/POP909/830/830.mid",
+        midi(moved(TUNE, shift=0.4), moved(HARMONY, shift=0.4), names=["MELODY", "PIANO"]),
+    )
+    put(tmp_path / "a/POP909/830/versions/830-v1.mid", midi(TUNE))
+    put(tmp_path / "b/POP909_processed/830 .mid", midi(moved(TUNE + HARMONY, shift=4), moved(HARMONY, shift=4)))
+    piece = only_piece(tmp_path / "a", tmp_path / "b")
+    assert (piece.split, piece.bars_labelled) == ("test", True)
+    np.testing.assert_allclose(tune_of(piece), moved(TUNE, shift=4))
+    assert piece.chords[1:3].tolist() == [(4, 0, 0, 0), (8, 5, 0, 5)]
+
+
+def test_lieder_take_the_part_with_lyrics(tmp_path):
+    put(tmp_path / "scores/Wolf,_Hugo/Set/Song/lc123.mxl", musicxml(TRIADS, SUNG))
+    piece = only_piece(tmp_path)
+    assert (piece.split, {pitch for *_, pitch in tune_of(piece)}) == ("test", {76})
+
+
+def test_when_in_rome_numerals_become_chords(tmp_path):
+    folder = tmp_path / "Corpus/OpenScore-LiederCorpus/Franz,_Robert/Set/Song"
+    put(folder / "score.mxl", musicxml(SUNG, TRIADS))
+    put(folder / "analysis.txt", b"Time Signature: 4/4\nm1 C: I\nm2 vi64\nm3 I\nm4 vi64\nm5 I\nm6 vi64\n")
+    assert only_piece(tmp_path).chords[:2].tolist() == [(0, 0, 0, 0), (4, 9, 1, 4)]
+    put(folder / "analysis.txt", b"Time Signature: 4/4\nm1 F#: I\nm6 V\n")
+    with pytest.raises(InputError, match="does not fit"):
+        only_piece(tmp_path)
+
+
+def test_hauptstimme_labels_follow_the_leading_part(tmp_path):
+    put(tmp_path / "data/X/Work/1/x.mxl", musicxml([n("C5", 4)] * 3, [n("G4", 4)] * 3))
+    put(tmp_path / "data/X/Work/1/x_melody.mxl", musicxml([n("C5", 4)]))
+    put(tmp_path / "data/X/Work/1/x_annotations.csv", b"measure,measure_fraction,part_num\r\n1,0,1\r\n3,0,0\r\n")
+    assert [pitch for *_, pitch in tune_of(only_piece(tmp_path))] == [67, 67, 72]
+
+
+def test_test_pieces_are_held_out_in_every_data_set():
+    assert work_split(Path("Corpus/Orchestral/Haydn,_Franz_Joseph/Symphony_104/1/score.mxl")) == "test"
+    assert work_split(Path("data/Beethoven,_Ludwig_van/Symphony_No.8,_Op.93/1/x.mxl")) == "test"
+    assert song_split(Path("Schumann,_Clara/Lieder/1/score.mxl")) == "test"
+    assert song_split(Path("Schubert,_Franz/Lieder/1/score.mxl")) == "train"
+
+
+def test_own_labels_and_a_report_of_bad_files(cli, song, tmp_path):
+    song.with_suffix(".labels.toml").write_text('melody = 1\nchords = [[0, "Bbm7/F"]]')
+    put(tmp_path / "bad.mid", b"no")
+    put(tmp_path / "typo.mid", song.read_bytes())
+    put(tmp_path / "typo.labels.toml", b"melodie = 1")
+    messages = cli("prepare", tmp_path, "-o", tmp_path / "corpus").messages
+    assert "bad.mid: not a MIDI" in messages[0] and "unknown key 'melodie'" in messages[1]
+    (entry,) = open_corpora([tmp_path / "corpus"])
+    assert isinstance(entry.columns["notes"], np.memmap)
+    assert (tune_of(entry.load()), entry.load().chords.tolist()) == (TUNE, [(0, 10, 6, 5)])
+
+
+def test_a_corpus_replaces_nothing_else_and_a_newer_one_is_refused(corpus, tmp_path):
+    put(tmp_path / "mine/file.txt", b"mine")
+    with pytest.raises(OutputError, match="not a corpus"):
+        write_corpus(tmp_path / "mine", [], force=True)
+    index = shutil.copytree(corpus, tmp_path / "newer") / "corpus.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"format": 99}))
+    with pytest.raises(InputError, match="newer score2lead"):
+        open_corpora([index.parent])
+
+
+@pytest.mark.skipif(not shutil.which("mma"), reason="needs the mma program")
+def test_arrangements_are_labelled_and_repeatable(corpus):
+    piece = open_corpora([corpus], "validation")[0].load()
+    first, second = arrangements(piece, 4, 0), arrangements(piece, 4, 0)
+    assert [each.score.notes.tolist() for each in first] == [each.score.notes.tolist() for each in second]
+    assert all(each.split == "validation" and each.melody_labelled for each in first)
+    assert max(len(each.score.parts) for each in first) > 4
