@@ -10,7 +10,7 @@ from score2lead.sheet import TICKS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PPQ = 480
-C, F, G, AM = (48, 52, 55), (41, 53, 57), (43, 50, 59), (45, 52, 60)
+C, F, G, AM = (48, 52, 55), (41, 48, 57), (43, 50, 59), (45, 52, 60)
 
 
 def line(pitches, lengths=1.0, start=0.0):

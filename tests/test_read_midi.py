@@ -89,6 +89,11 @@ def test_kits_on_other_channels_are_drums(setup):
     assert (len(score.notes), len(score.drums)) == (len(TUNE), 8)
 
 
+def test_a_channel_that_opens_with_a_sound_effect_keeps_its_later_notes():
+    score = read_score(smf([[*part(line([60, 62, 64], 2), program=122), (1, b"\xc0\x49")]]))
+    assert (rows(score), score.parts[0].program) == ([(2, 2, 62), (4, 2, 64)], 73)
+
+
 @pytest.mark.parametrize(
     ("codec", "title"),
     [

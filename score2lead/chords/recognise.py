@@ -18,8 +18,8 @@ _SHAPES = [
 ]
 _QUALITY, _BASS = np.array(_SHAPES).T
 # Costs are in nats. A change is cheapest on a downbeat, and dearest between beats.
-_CHANGE_COST = np.array([0.3, 0.8, 1.5, 4.0, 6.0, 6.0])
-_DOUBT_WEIGHT = 0.5
+_CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
+_DOUBT_WEIGHT = 0.3
 _SLASH_COST = 0.2
 
 

@@ -19,6 +19,7 @@ from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, pape
 from score2lead.score import Array
 from score2lead.selection.line import best_line
 from score2lead.selection.melody import every_onset, with_rests
+from score2lead.selection.recurrence import pooled_over_repeats
 from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.selection.scores import KEEP, TUNE
 from score2lead.symbols import NO_CHORD_CLASS
@@ -135,6 +136,7 @@ def _melody_figures(labelled: Piece, converter: Converter, analysis: Analysis, o
         selection = with_rests(score, events, analysis.chords, outputs, budget)
         chance = np.empty(len(score.notes))
         chance[events.row[~events.is_chord]] = sigmoid(outputs[~events.is_chord, TUNE])
+        chance = pooled_over_repeats(score.notes, score.bars, chance)
         tune = score.notes[best_line(score.notes, to_steps(score.notes["onset"]), chance)]
     else:
         selection = every_onset(score, events, analysis.chords, outputs[:, KEEP], budget)

@@ -18,7 +18,7 @@ from score2lead.meter.downbeats import (
     contradicts_header,
     shifted,
 )
-from score2lead.meter.grid import grid_offset
+from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo
 from score2lead.score import Array, Clock, Meter, Score
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
@@ -37,6 +37,9 @@ def on_a_grid(
 ) -> tuple[Score, list[str]]:
     """The score on its own beats and bars, and which of "beats" and "bars" had to be inferred."""
     offset = 0.0 if score.engraved or len(score.notes) < _FEWEST_TRACKED_NOTES else grid_offset(score)
+    # Someone who set a tempo and entered notes exactly on the beat was looking at the bar lines.
+    is_sequenced = offset is not None and abs(offset) < 0.004 and not has_default_tempo(score)
+    offset = 0.0 if offset and abs(offset) < NEGLIGIBLE_OFFSET else offset
     declared = _declared_meters(score)
     meters, inferred = SIMPLE_METERS | COMPOUND_METERS, []
     if offset is None:
@@ -54,7 +57,8 @@ def on_a_grid(
     heard = listener.harmony(score, with_bars=False)
     cost = _ODD_BAR_COST_TRACKED if inferred else _ODD_BAR_COST
     barring = best_barring(score, heard, {meter: 0.0} if meter else meters, cost)
-    keeps_header = believable and not contradicts_header(score, heard, barring)
+    same_count = all((barring.meter.beats % 3 == 0) == (each.beats % 3 == 0) for each in declared)
+    keeps_header = believable and ((is_sequenced and same_count) or not contradicts_header(score, heard, barring))
     if pickup is not None:
         first_downbeat = np.round(score.notes["onset"][:1] * 12) / 12 + pickup
         barring = Barring(

@@ -9,7 +9,7 @@ from score2lead.score import DEFAULT_BPM, Array, Score
 _BINS = 480
 # How much of the music is expected at each place in an eighth-note pair. Which eighth is the beat is settled later.
 _EXPECTED = {0: 1.0, 1 / 2: 0.7, 1 / 4: 0.35, 3 / 4: 0.35, 1 / 3: 0.3, 2 / 3: 0.45, 1 / 6: 0.1, 5 / 6: 0.15}
-_SPREAD, _NEGLIGIBLE = 0.025, 0.045  # quarter notes
+_SPREAD, NEGLIGIBLE_OFFSET = 0.025, 0.045  # quarter notes
 
 
 def _accents(score: Score) -> tuple[Array, Array]:
@@ -35,16 +35,19 @@ def grid_offset(score: Score) -> float | None:
     offset = float(_wrapped(places[fits.argmax()]))
     if _only_happens_to_fit(score, onsets - offset, weights):
         return None
-    if abs(offset) < _NEGLIGIBLE or fits[0] > 0.7 * fits.max():
+    if fits[0] > 0.7 * fits.max() and abs(offset) >= NEGLIGIBLE_OFFSET:
         return 0.0
     residuals = _wrapped((onsets - offset) * 4) / 4
     return offset + float(np.median(residuals[np.abs(residuals) <= max(2 * _SPREAD, np.abs(residuals).min())]))
 
 
+def has_default_tempo(score: Score) -> bool:
+    return bool(np.allclose(60 * np.diff(score.clock.quarters) / np.diff(score.clock.seconds), DEFAULT_BPM))
+
+
 def _only_happens_to_fit(score: Score, onsets: Array, weights: Array) -> bool:
     """Under the default tempo, steady music at 80, 90 or 160 also lands on sixteenths or triplets, but on all alike."""
-    tempos = 60 * np.diff(score.clock.quarters) / np.diff(score.clock.seconds)
-    if not np.allclose(tempos, DEFAULT_BPM) or (score.bars["unit"] > 4).any() or len(onsets) < 24:
+    if not has_default_tempo(score) or (score.bars["unit"] > 4).any() or len(onsets) < 24:
         return False
 
     def strength(*periods: float) -> float:

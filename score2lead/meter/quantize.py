@@ -9,32 +9,27 @@ from score2lead.score import Array
 # Divisions of a beat, with the cost of reading each, in units of squared timing error.
 SIMPLE = {1: 0.0, 2: 0.3, 4: 1.0, 3: 0.8, 6: 2.5, 8: 3.0}
 COMPOUND = {1: 0.0, 3: 0.3, 6: 1.2, 2: 0.8, 12: 3.0, 9: 4.0}
-_WRAP = 1 / 18  # an onset this near the next beat belongs to it
 _COLLISION = 6.0
 _PLAIN = 3  # the first divisions of each table, which every piece may use freely
 
 
-def choose_divisions(beats: Array, slack: float, costs: dict[int, float] = SIMPLE, distinct: bool = False) -> Array:
-    """For times counted in beats, the division of the beat that each lies in.
+def snapped(beats: Array, slack: float = 0.05, costs: dict[int, float] = SIMPLE, distinct: bool = False) -> Array:
+    """Times, counted in beats, moved onto the chosen division of their beat.
 
     `slack` is the timing error to expect. With `distinct`, sorted times that would fall together also cost.
     """
-    _, beat, counts = np.unique(np.floor(beats + _WRAP), return_inverse=True, return_counts=True)
+    whole = np.floor(beats + slack)  # an onset a little early belongs to the coming beat
+    _, beat, counts = np.unique(whole, return_inverse=True, return_counts=True)
+    places = [np.maximum(np.round(beats * division) / division, whole) for division in costs]
     totals = np.empty((len(counts), len(costs)))
-    for column, (division, cost) in enumerate(costs.items()):
-        places = np.round(beats * division) / division
-        errors = np.minimum(((beats - places) / slack) ** 2 / 2, 30)
+    for column, (place, cost) in enumerate(zip(places, costs.values())):
+        errors = np.minimum(((beats - place) / slack) ** 2 / 2, 30)
         if distinct:
-            errors[:-1] += _COLLISION * (places[1:] == places[:-1])
+            errors[:-1] += _COLLISION * (place[1:] == place[:-1])
         else:
             errors /= np.sqrt(counts[beat])  # the notes of a chord are not independent evidence
         totals[:, column] = cost + np.bincount(beat, errors)
     # A division that the piece hardly uses is more likely to be a slip of the hand.
     rarity = -np.log((np.bincount(totals.argmin(1), minlength=len(costs)) + 1) / (len(counts) + 1))
     totals[:, _PLAIN:] += rarity[_PLAIN:]
-    return np.array(list(costs))[totals.argmin(1)][beat]
-
-
-def snapped(beats: Array, slack: float = 0.05, costs: dict[int, float] = SIMPLE) -> Array:
-    division = choose_divisions(beats, slack, costs)
-    return np.round(beats * division) / division
+    return np.choose(totals.argmin(1)[beat], places)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from pathlib import Path
 
-from huggingface_hub import HfApi, errors, hf_hub_download
+from huggingface_hub import HfApi, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 from huggingface_hub.utils import disable_progress_bars
 
 from score2lead.errors import ModelError, OptionError
@@ -20,16 +20,29 @@ def open_repository(repository: str, revision: str | None) -> ModelFolder:
     name = repository + (f"@{revision}" if revision else "")
     _quiet()
 
+    offline = not _is_reachable(repository, revision)
+
     def download(file: str, commit: str | None) -> Path:
         try:
-            return Path(hf_hub_download(repository, file, revision=commit, etag_timeout=_PATIENCE_SECONDS))
+            return Path(hf_hub_download(repository, file, revision=commit, local_files_only=offline))
         except (OSError, ValueError, errors.HfHubHTTPError) as error:
             raise ModelError(f"model {name}: {_cause(error, file)}") from error
 
     snapshot = download(CONFIG, revision).parent
-    return ModelFolder.open(
-        name, lambda file: snapshot / file if (snapshot / file).exists() else download(file, snapshot.name)
-    )
+
+    def locate(file: str) -> Path:
+        return snapshot / file if (snapshot / file).exists() else download(file, snapshot.name)
+
+    return ModelFolder.open(name, locate)
+
+
+def _is_reachable(repository: str, revision: str | None) -> bool:
+    """One short try, where a download would go on retrying for half a minute."""
+    try:
+        get_hf_file_metadata(hf_hub_url(repository, CONFIG, revision=revision), timeout=_PATIENCE_SECONDS)
+    except Exception as error:  # the client's transport errors share no narrower base
+        return isinstance(error, errors.HfHubHTTPError | errors.HFValidationError)
+    return True
 
 
 def publish(model: str, repository: str, private: bool = True) -> str:

@@ -58,6 +58,7 @@ class DecoderBlock(EncoderBlock):
 
 class Lead2Score(nn.Module):
     frequencies: Tensor
+    distances: Tensor
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()
@@ -73,6 +74,8 @@ class Lead2Score(nn.Module):
         self.head = nn.Linear(shape.width, sum(FIELD_SIZES))
         periods = torch.logspace(-1, 8, shape.width // shape.heads // 2, base=2)
         self.register_buffer("frequencies", 2 * math.pi / periods, persistent=False)
+        beats = torch.arange(FIELD_SIZES[BEAT])
+        self.register_buffer("distances", (beats - beats[:, None]) % len(beats), persistent=False)
 
     def _turn(self, tokens: Tensor) -> Rotation | None:
         """Rotation by musical time lets the decoder find its place in the lead sheet without learning to count."""
@@ -108,8 +111,7 @@ class Lead2Score(nn.Module):
         logits = list(self.head(self.score_norm(x)).float().split(FIELD_SIZES, -1))
         if self.shape.musical:
             # The beat is predicted as a distance from the last token's, which is far quicker to learn.
-            beats = torch.arange(FIELD_SIZES[BEAT], device=written.device)
-            logits[BEAT] = logits[BEAT].gather(-1, (beats - written[..., BEAT, None]) % len(beats))
+            logits[BEAT] = logits[BEAT].gather(-1, self.distances[written[..., BEAT]])
         return tuple(logits)
 
     def forward(self, tokens: Tensor, keep: Tensor, written: Tensor) -> tuple[Tensor, ...]:

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from score2lead.meter.quantize import COMPOUND, SIMPLE, choose_divisions
+from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
 from score2lead.notate.timeline import Timeline
+from score2lead.notate.values import can_divide
 from score2lead.score import Array, run_starts
+from score2lead.sheet import TICKS
 
 _AS_ENGRAVED = {12: 5.0, 16: 5.0, 5: 5.0, 7: 6.0, 10: 6.0}
 _AS_ENGRAVED_COMPOUND = {4: 4.0, 24: 5.0, 18: 6.0}
-_SLACK_ENGRAVED, _SLACK_SEQUENCED, _SLACK_PLAYED = 0.004, 0.022, 0.055  # beats
+_SLACK_ENGRAVED, _SLACK_SEQUENCED, _SLACK_PLAYED = 0.004, 0.022, 0.055  # quarter notes
+_FREEDOM = 0.3  # the share of its length by which a played note may be lengthened or shortened
 _ROLL = 0.11  # quarter notes between the notes of a rolled chord
 
 
@@ -29,10 +32,12 @@ def written_rhythm(notes: Array, timeline: Timeline, engraved: bool) -> Rhythm:
     starts, releases = timeline.to_beats(onsets), timeline.to_beats(notes["onset"] + notes["duration"])
     feel = ""
     if engraved:
-        before_rests = releases[releases < np.append(starts[1:], np.inf) - 0.01]
-        times, place = np.unique(np.append(starts, before_rests).round(5), return_inverse=True)
-        snapped = _snapped(times, timeline, _SLACK_ENGRAVED, engraved)
-        starts, releases = snapped[place[: len(starts)]], np.interp(releases, times, snapped)
+        before_rest = releases < np.append(starts[1:], np.inf) - 0.01
+        times, place = np.unique(np.append(starts, releases[before_rest]).round(5), return_inverse=True)
+        releases[~before_rest] = np.inf
+        starts, releases[before_rest] = np.split(
+            _snapped(times, timeline, _SLACK_ENGRAVED, engraved)[place], [len(starts)]
+        )
     else:
         starts, feel = _straightened(starts, timeline)
         is_exact = np.mean(np.abs(starts * 24 - np.round(starts * 24)) < 0.12) > 0.9
@@ -40,9 +45,9 @@ def written_rhythm(notes: Array, timeline: Timeline, engraved: bool) -> Rhythm:
         starts = _snapped(times, timeline, _SLACK_SEQUENCED if is_exact else _SLACK_PLAYED, engraved)[place]
     order = np.lexsort((-notes["pitch"], starts.round(6)))
     kept = order[run_starts(starts[order].round(6))]
-    starts, releases = starts[kept], releases[kept]
+    starts, releases = starts[kept], np.append(releases[kept][:-1], releases[-1])
     following = np.append(starts[1:], np.inf)
-    ends = np.minimum(releases, following) if engraved else _absorbing_gaps(starts, releases, following)
+    ends = np.minimum(releases, following) if engraved else _absorbing_gaps(starts, releases, following, timeline)
     ends = np.where(ends > starts + 0.01, ends, np.minimum(np.floor(starts + 1e-6) + 1, following))
     return Rhythm(kept, timeline.to_ticks(starts), timeline.to_ticks(ends), feel)
 
@@ -55,16 +60,19 @@ def _unrolled(notes: Array) -> Array:
 
 
 def _snapped(beats: Array, timeline: Timeline, slack: float, engraved: bool) -> Array:
-    compound = timeline.compound[np.minimum(beats + 0.05, len(timeline.compound) - 1).astype(int)]
-    snapped = beats.copy()
-    for among, costs, extra in ((~compound, SIMPLE, _AS_ENGRAVED), (compound, COMPOUND, _AS_ENGRAVED_COMPOUND)):
-        if among.any():
-            scale = 1 if costs is SIMPLE else 2 / 3  # a compound beat is longer, so errors are smaller shares of it
-            division = choose_divisions(
-                beats[among], slack * scale, costs | extra if engraved else costs, distinct=True
-            )
-            snapped[among] = np.round(beats[among] * division) / division
-    return snapped
+    index = np.minimum(beats + 0.05, len(timeline.compound) - 1).astype(int)
+    lengths, placed = np.diff(timeline.beat_starts)[index], beats.copy()
+    for length in np.unique(lengths).tolist():
+        among = lengths == length
+        compound = bool(timeline.compound[index[among][0]])
+        plain, extra = (COMPOUND, _AS_ENGRAVED_COMPOUND) if compound else (SIMPLE, _AS_ENGRAVED)
+        costs = {
+            parts: cost
+            for parts, cost in (plain | extra if engraved else plain).items()
+            if can_divide(length, parts, compound)
+        }
+        placed[among] = snapped(beats[among], min(slack * TICKS / length, 0.1), costs, distinct=True)
+    return placed
 
 
 def _straightened(beats: Array, timeline: Timeline) -> tuple[Array, str]:
@@ -84,9 +92,17 @@ def _straightened(beats: Array, timeline: Timeline) -> tuple[Array, str]:
     return beats, ""
 
 
-def _absorbing_gaps(starts: Array, releases: Array, following: Array) -> Array:
+def _absorbing_gaps(starts: Array, releases: Array, following: Array, timeline: Timeline) -> Array:
     """A note lasts to the end of a beat or to the next note, so that detached playing prints no small rests."""
-    ends = np.maximum(np.ceil(releases - 0.3), np.floor(starts + 1e-6) + 1)
+    first_beat_end = np.floor(starts + 1e-6) + 1
+    ends = np.maximum(np.ceil(releases - 0.3), first_beat_end)
+    # The longer a note, the less its exact release means, so it ends on a strong beat if one is near.
+    bar_lines = np.searchsorted(timeline.beat_starts, timeline.bar_starts)
+    middles = (bar_lines[:-1] + bar_lines[1:])[np.diff(bar_lines) % 4 == 0] // 2
+    for strong in (np.union1d(middles, bar_lines), bar_lines):
+        nearest = strong[np.searchsorted((strong[1:] + strong[:-1]) / 2, releases)]
+        is_near = np.abs(nearest - releases) <= np.minimum(0.3 + _FREEDOM * (releases - starts), 1.5)
+        ends = np.where(is_near & (nearest >= first_beat_end), nearest, ends)
     rest = following - ends
-    is_detached = (rest < 0.7) & (following - starts <= 1.51)
+    is_detached = (rest < 0.8) & (following - starts <= 1.51)
     return np.where((rest < 0.3) | is_detached | (following - releases < 0.2), following, ends)

@@ -52,6 +52,18 @@ def split_bar(spans: Sequence[Symbol], meter: Meter) -> list[Symbol]:
     return symbols
 
 
+def can_divide(beat: int, parts: int, compound: bool) -> bool:
+    """Whether there is a note value short enough to write the parts of this beat."""
+    return beat % parts == 0 and (beat // parts in _VALUES or beat / _in_the_time_of(parts, compound) in _PLAIN)
+
+
+def _in_the_time_of(parts: int, compound: bool) -> int:
+    normal = 3 if compound else 1
+    while 2 * normal < parts:
+        normal *= 2
+    return normal
+
+
 def _tuplet_groups(edges: Sequence[int], meter: Meter) -> list[_Group]:
     beat = beat_ticks(meter)
     steps: dict[int, int] = {}
@@ -60,12 +72,9 @@ def _tuplet_groups(edges: Sequence[int], meter: Meter) -> list[_Group]:
     groups: list[_Group] = []
     for index, step in steps.items():
         actual, start = beat // step, index * beat
-        if step % _PLAIN[-1] == 0 and step in _VALUES:
+        if step in _VALUES:
             continue
-        normal = 3 if meter.compound else 1
-        while 2 * normal < actual:
-            normal *= 2
-        group = _Group(start, start + beat, actual, normal)
+        group = _Group(start, start + beat, actual, _in_the_time_of(actual, meter.compound))
         pair = start - beat
         is_slow_triplet = all((edge - pair) * 3 % (2 * beat) == 0 for edge in edges if pair < edge < start + beat)
         if index % 2 and groups and groups[-1] == (pair, start, 3, 2) and is_slow_triplet and not meter.compound:
@@ -91,7 +100,8 @@ def _shows_the_beat(at: int, value: int, meter: Meter, is_rest: bool) -> bool:
         )
     on_beats = at % beat == 0 and end % beat == 0
     if is_rest:
-        return on_beats and at % value == 0 and value // beat in (2, 4) and (bar // beat) % 2 == 0
+        opens_half = (bar // beat) % 2 == 0 and at % (2 * beat) == 0
+        return opens_half and ((on_beats and value // beat in (2, 4)) or (not meter.compound and value == 1.5 * beat))
     if meter.compound or on_beats:
         return on_beats
     hides_the_middle = (bar // beat) % 2 == 0 and bar > 2 * beat and at < bar // 2 < end

@@ -10,13 +10,12 @@ from numpy.typing import ArrayLike
 from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.read.midi_events import Track, read_tracks
-from score2lead.read.midi_notes import Voice, voices_of
+from score2lead.read.midi_notes import Use, Voice, voices_of
 from score2lead.read.midi_text import read_texts
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
 from score2lead.symbols import Key
 
 _TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
-_FIRST_UNPITCHED_PROGRAM, _FIRST_SOUND_EFFECT = 115, 119
 _STRAY_GAP, _STRAY_NOTES = 512, 4  # this few notes, this many quarters from all others, are debris
 _LONGEST_NOTE = 256
 
@@ -26,7 +25,7 @@ def read_midi(data: bytes) -> Score:
     voices = voices_of(tracks)
     if kind == 2 and len({voice.track for voice in voices}) > 1:
         raise InputError("a type 2 MIDI file with several separate sequences; save each as its own file")
-    pitched = [voice for voice in voices if not voice.is_kit and voice.program < _FIRST_UNPITCHED_PROGRAM]
+    pitched = [voice for voice in voices if voice.use == Use.PITCHED]
     if not pitched:
         raise InputError("no pitched notes: only drums or sound effects" if voices else "the file holds no notes")
     limits.require(len(pitched), limits.PARTS, "parts")
@@ -34,9 +33,7 @@ def read_midi(data: bytes) -> Score:
     notes = _without_strays(_notes(pitched, quarters))
     end = float((notes["onset"] + notes["duration"]).max())
     limits.require(end, limits.QUARTERS, "quarter notes")
-    drums = _notes(
-        [v for v in voices if v.is_kit or _FIRST_UNPITCHED_PROGRAM <= v.program < _FIRST_SOUND_EFFECT], quarters
-    )
+    drums = _notes([voice for voice in voices if voice.use == Use.DRUMS], quarters)
     texts = read_texts(tracks)
     singers = [index for index, voice in enumerate(pitched) if voice.track == texts.lyric_track]
     singer = singers[0] if len(singers) == 1 else -1

@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from enum import IntEnum
 
 from score2lead.read.midi_events import SYSEX, Track
 
 _DRUM_CHANNEL = 9
-_DRUM_BANKS = frozenset({120, 126, 127})
+_DRUM_BANKS, _MELODY_BANK = frozenset({120, 126, 127}), 121
 _GS_CHANNEL_OF_BLOCK = (9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15)
 _ALL_NOTES_OFF = (120, 123)
 _PORT = 0x21
+_FIRST_UNPITCHED_PROGRAMS = (115, 119)  # of drums, and of sound effects
 
 Press = tuple[int, int, int, int]  # start tick, end tick, pitch, velocity
+
+
+class Use(IntEnum):
+    PITCHED = 0
+    DRUMS = 1
+    EFFECTS = 2
 
 
 @dataclass
@@ -25,7 +33,7 @@ class Voice:
     presses: list[Press]
     program: int
     volume: int
-    is_kit: bool
+    use: Use
 
 
 def voices_of(tracks: list[Track]) -> list[Voice]:
@@ -41,19 +49,31 @@ def voices_of(tracks: list[Track]) -> list[Voice]:
     for changes in shared.values():
         changes.sort(key=lambda change: change[0])
 
+    def changes_of(index: int, channel: int, setting: int | str) -> list[tuple[int, int]]:
+        return own[index, channel, setting] or shared[ports[index], channel, setting]
+
     def setting_at(tick: int, index: int, channel: int, setting: int | str, default: int) -> int:
-        changes = own[index, channel, setting] or shared[ports[index], channel, setting]
+        changes = changes_of(index, channel, setting)
         return changes[max(bisect_right(changes, (tick, 128)) - 1, 0)][1] if changes else default
 
     is_gs = any(kind == SYSEX and data[:1] == b"\x41" for track in tracks for _, kind, data in track.metas)
     voices = []
     for index, track in enumerate(tracks):
         for channel, presses in sorted(_presses(track).items()):
-            middle = presses[len(presses) // 2][0]
-            bank = setting_at(middle, index, channel, 0, 0)
-            is_kit = channel in kits or (bank in _DRUM_BANKS and not is_gs)  # GS keeps melodic sounds in those banks
-            program = setting_at(presses[0][0], index, channel, "program", 0)
-            voices.append(Voice(index, presses, program, setting_at(middle, index, channel, 7, 100), is_kit))
+            # A channel may turn from a sound effect or a kit into an instrument, so each note is judged when it starts.
+            uses: dict[Use, list[tuple[Press, int]]] = defaultdict(list)
+            changes = [tick for setting in ("program", 0) for tick, _ in changes_of(index, channel, setting)]
+            edges = sorted({0, len(presses), *(bisect_left(presses, (tick,)) for tick in changes)})
+            for first, last in zip(edges, edges[1:]):
+                program, bank = (setting_at(presses[first][0], index, channel, each, 0) for each in ("program", 0))
+                # GS keeps melodic sounds in the banks that others use for kits.
+                is_kit = (channel in kits and bank != _MELODY_BANK) or (bank in _DRUM_BANKS and not is_gs)
+                use = Use.DRUMS if is_kit else Use(bisect_right(_FIRST_UNPITCHED_PROGRAMS, program))
+                uses[use] += [(press, program) for press in presses[first:last]]
+            for use, played in uses.items():
+                program = Counter(program for _, program in played).most_common(1)[0][0]
+                volume = setting_at(played[len(played) // 2][0][0], index, channel, 7, 100)
+                voices.append(Voice(index, [press for press, _ in played], program, volume, use))
     return voices
 
 

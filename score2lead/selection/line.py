@@ -10,7 +10,7 @@ from score2lead.selection.budget import ranks
 
 # Gains and costs are in expected right notes.
 _WORTH_WRITING = 0.38
-_PART_CHANGE = 0.8
+_PART_CHANGE = 0.45
 _WIDE_LEAP = 0.25
 _BREATH = 2.0  # quarter notes of rest, after which a change of part or octave costs little
 _CANDIDATES_AN_ONSET, _LOOK_BACK = 4, 16

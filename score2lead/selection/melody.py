@@ -12,12 +12,15 @@ from score2lead.score import Array, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.hints import declared_melody_parts
 from score2lead.selection.line import best_line
+from score2lead.selection.recurrence import pooled_over_repeats
 from score2lead.selection.rests import is_one_line, rest_lengths, top_line
 from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import Events
 
 _HANDOVER, _INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
+_BLEND = 0.3  # of the chance to lead, in the chance to be the tune
 _SHORTEST_SOLO = 4  # notes
+_FASTEST_CUE = 0.15  # quarter notes
 _LEAST_COVERAGE = 0.5  # of the four-quarter stretches in which anything plays
 _BENEFITS_OF_THE_DOUBT = (0, 1.5, 3, 5, 8)  # logits
 
@@ -52,6 +55,7 @@ def with_rests(
     notes, event_of = score.notes, np.empty(len(score.notes), int)
     event_of[events.row[~events.is_chord]] = np.flatnonzero(~events.is_chord)
     step, lead, tune = events.step[event_of], sigmoid(outputs[event_of, LEAD]), sigmoid(outputs[event_of, TUNE])
+    lead, tune = (pooled_over_repeats(notes, score.bars, chance) for chance in (lead, tune))
     told = list(chosen_parts) or sorted(
         declared_melody_parts(score), key=lambda part: -tune[notes["part"] == part].mean()
     )
@@ -64,8 +68,8 @@ def with_rests(
         line = top_line(notes, np.ones(len(notes), bool))
         tune = line.astype(float)
     else:
-        line = _line_through_the_piece(notes, step, outputs[event_of, LEAD], tune)
-    melody = np.flatnonzero(line)
+        line = _line_through_the_piece(notes, step, lead, tune)
+    melody = _without_flourishes(notes, np.flatnonzero(line), tune)
     extras = _extras(notes, events, event_of, outputs[:, KEEP], budget, melody)
     return Selection(melody, extras, chords, tune[melody] > 0.5, float(lead[melody].mean()))
 
@@ -74,10 +78,10 @@ def _found(notes: Array, step: Array, chance: Array) -> Array:
     return np.isin(np.arange(len(notes)), best_line(notes, step, chance))
 
 
-def _line_through_the_piece(notes: Array, step: Array, logits: Array, tune: Array) -> Array:
+def _line_through_the_piece(notes: Array, step: Array, chance: Array, tune: Array) -> Array:
     """Every piece has a tune for a fair part of its length. Where the network finds too little, as it may in music
     unlike any it knows, the part that it likes best gets the benefit of the doubt."""
-    block, chance = notes["onset"] // 4, sigmoid(logits)
+    block, logits = notes["onset"] // 4, np.log(chance + 1e-6) - np.log(1 - chance + 1e-6)
     favourite = notes["part"] == (np.bincount(notes["part"], chance) / np.sqrt(np.bincount(notes["part"]) + 1)).argmax()
     for doubt in _BENEFITS_OF_THE_DOUBT:
         line = _found(notes, step, sigmoid(logits + doubt * favourite))
@@ -85,8 +89,13 @@ def _line_through_the_piece(notes: Array, step: Array, logits: Array, tune: Arra
             break
     if not line.any():
         return top_line(notes, favourite)
+    if doubt:
+        return line
+    # Fills lead only in the tune's long rests, and its breaths stay empty.
+    sung = _found(notes, step, tune + _BLEND * (chance - tune))
+    line = sung | (line & (rest_lengths(notes, sung) >= _INTERLUDE))
     tidied = _without_stray_fills(notes, line, tune)
-    return line if doubt or not tidied.any() else tidied
+    return tidied if tidied.any() else line
 
 
 def _parts_in_turn(notes: Array, parts: Sequence[int]) -> Array:
@@ -105,6 +114,13 @@ def _without_stray_fills(notes: Array, line: Array, tune: Array) -> Array:
     sizes = np.bincount(phrase)
     stray = (sizes < _SHORTEST_SOLO) & (np.bincount(phrase, tune[rows]) < 0.3 * sizes)
     return np.isin(np.arange(len(notes)), rows[~stray[phrase]])
+
+
+def _without_flourishes(notes: Array, rows: Array, tune: Array) -> Array:
+    """An introduction or a fill is only a cue, so its trills and fastest runs are left to the player."""
+    is_fast = np.append(np.diff(notes["onset"][rows]) < _FASTEST_CUE, False)
+    off_grid = np.abs(notes["onset"][rows] * 4 - np.round(notes["onset"][rows] * 4)) > 0.25
+    return rows[~((is_fast | np.roll(is_fast, 1)) & off_grid & (tune[rows] < 0.5) & (np.arange(len(rows)) > 0))]
 
 
 def _extras(notes: Array, events: Events, event_of: Array, keep: Array, budget: Budget, melody: Array) -> Array:

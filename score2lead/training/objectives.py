@@ -28,7 +28,8 @@ def _binary(logits: Tensor, wanted: Tensor) -> Tensor:
 
 
 def _choice(logits: Tensor, wanted: Tensor) -> Tensor:
-    return _mean(functional.cross_entropy(logits.float().movedim(-1, 1), wanted, reduction="none"), wanted != IGNORED)
+    total = functional.cross_entropy(logits.float().flatten(0, -2), wanted.flatten(), reduction="sum")
+    return total / (wanted != IGNORED).sum().clamp_min(1)
 
 
 def _f1(logits: Tensor, wanted: Tensor) -> Tensor:
