@@ -45,6 +45,6 @@ if __name__ == "__main__":
         if ours != other:
             first = min(ours ^ other)[0] / 960
             print(
-                f"{path}: {len(ours - other)} only ours, {len(other - ours)} only theirs, of {len(ours)}; from {first:g}"
+                f"{path}: {len(ours - other)} ours only, {len(other - ours)} theirs only, of {len(ours)}, from {first:g}"
             )
     print(f"{same} of {compared} files agree in every attack")

@@ -139,6 +139,17 @@ def test_ways_of_saving_give_the_same_score(data):
     assert (rows(score), score.title) == ([(0, 2, 60), (2, 2, 64), (4, 4, 67)], "Déjà")
 
 
+def test_symbols_stacked_on_one_note_share_it():
+    stacked = "".join(
+        f"<harmony><root><root-step>{step}</root-step></root><kind>major</kind></harmony>" for step in "CFG"
+    )
+    assert [(at, chord.name) for at, chord in read_score(musicxml([stacked + A])).chords] == [
+        (0, "C"),
+        (2, "F"),
+        (3, "G"),
+    ]
+
+
 def test_timewise():
     bars = "".join(
         f'<measure><part id="a">{one}</part><part id="b">{two}</part></measure>' for one, two in ((A, C), (B, D))

@@ -16,6 +16,7 @@ from score2lead.meter.downbeats import (
     best_barring,
     confirms_header,
     contradicts_header,
+    hear_downbeats,
     shifted,
 )
 from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo
@@ -54,9 +55,9 @@ def on_a_grid(
     if pickup is None and believable and (score.engraved or meter or len(declared) > 1 or _opens_well(score, listener)):
         return score, inferred
 
-    heard = listener.harmony(score, with_bars=False)
+    heard = hear_downbeats(score, listener.harmony)
     cost = _ODD_BAR_COST_TRACKED if inferred else _ODD_BAR_COST
-    barring = best_barring(score, heard, {meter: 0.0} if meter else meters, cost)
+    barring = best_barring(heard, {meter: 0.0} if meter else meters, cost)
     same_count = all((barring.meter.beats % 3 == 0) == (each.beats % 3 == 0) for each in declared)
     keeps_header = believable and ((is_sequenced and same_count) or not contradicts_header(score, heard, barring))
     if pickup is not None:
@@ -75,7 +76,7 @@ def _opens_well(score: Score, listener: Listener) -> bool:
     if len(opening) == len(score.notes):
         return False
     score = replace(score, notes=opening, drums=score.drums[score.drums["onset"] < opening["onset"][-1]])
-    return confirms_header(score, listener.harmony(score, with_bars=False))
+    return confirms_header(score, hear_downbeats(score, listener.harmony))
 
 
 def _declared_meters(score: Score) -> set[Meter]:

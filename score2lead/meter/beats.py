@@ -14,7 +14,8 @@ from score2lead.score import Array, Clock, Meter, Score, bars_from_meters, disti
 _BEAT, _DIVISION, _COMPOUND, _PERIODS = 0, 1, 2, slice(3, None)
 _FINE = 2  # beats are placed on half frames
 _TEMPO_RANGE = 1.45  # either way from the piece's usual tempo
-_STEADINESS = 60.0
+_STEADINESS = 100.0
+_SLOW_BEAT_SECONDS = 0.95
 _SLACK = 0.06  # beats
 
 
@@ -26,6 +27,9 @@ def follow_beats(score: Score, heard: Array, meter: Meter | None, bpm: float | N
     period = BEAT_PERIODS[np.convolve(belief, np.hanning(9), "same").argmax()]
     period = FRAMES_A_SECOND * 60 * quarters_a_beat / bpm if bpm else period
     seconds = _track(heard, period * _FINE) / (_FINE * FRAMES_A_SECOND)
+    seconds = (
+        seconds if compound or bpm else _at_the_written_level(seconds, score.clock.to_seconds(score.notes["onset"]))
+    )
     lead_in = np.ceil(seconds[0] / (seconds[1] - seconds[0])) + 1
     clock = Clock((lead_in + np.arange(len(seconds))) * quarters_a_beat, seconds)
     moved = score.retimed(lambda times: clock.to_quarters(score.clock.to_seconds(times)), clock)
@@ -35,6 +39,25 @@ def follow_beats(score: Score, heard: Array, meter: Meter | None, bpm: float | N
     notes["onset"], drums["onset"] = np.split(onsets, [len(notes)])
     moved = replace(moved, notes=notes[distinct_order(notes)], meter_declared=False)
     return replace(moved, bars=bars_from_meters([], moved.end)), compound
+
+
+def _at_the_written_level(beats: Array, onsets: Array) -> Array:
+    """Corrects tracking at the wrong speed, which shows in where the notes fall between the beats."""
+    counted = np.interp(onsets, beats, np.arange(len(beats)))
+
+    def share_on(step: float, first: int = 0) -> float:
+        return float(np.mean(np.abs((counted - first + step / 2) % step - step / 2) < 0.08))
+
+    first = max((0, 1), key=lambda each: share_on(2 / 3, each))
+    if share_on(2 / 3, first) > max(0.7, share_on(1 / 4) + 0.25):  # two beats across each bar of a waltz
+        places = np.arange(first, len(beats) - 1, 2 / 3)
+    elif np.median(np.diff(beats)) > _SLOW_BEAT_SECONDS and share_on(1 / 2) > 0.95 > share_on(1) + 0.1:
+        places = np.arange(0, len(beats) - 1, 1 / 2)  # so slow a beat would have sixteenths
+    elif share_on(2, even := max((0, 1), key=lambda each: share_on(2, each))) > 0.95:  # every other beat is empty
+        places = np.arange(even, len(beats), 2)
+    else:
+        return beats
+    return np.interp(places, np.arange(len(beats)), beats) if len(places) > 1 else beats
 
 
 def _track(heard: Array, period: float) -> Array:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,8 +16,9 @@ from score2lead.score import Array, Clock, Meter, Score, bars_from_meters, metri
 SIMPLE_METERS = {Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 0.8, Meter(5, 4): 1.0}
 COMPOUND_METERS = {Meter(6, 8): 0.3, Meter(12, 8): 0.5, Meter(9, 8): 0.8}
 _BEAT_WEIGHT = 0.3
-_SURPRISE = 4.0
-_OVERRULING_NATS, _ENTRY_NATS = 20.0, 5.0
+_SURPRISE, _UNHEARD = 4.0, -1.0  # logits
+_LONGEST_UPBEAT = 4  # quarter notes
+_OVERRULING_NATS = 20.0
 
 
 @dataclass(frozen=True)
@@ -26,18 +27,26 @@ class Barring:
     downbeats: Array  # quarter notes
 
 
+def hear_downbeats(score: Score, harmony: Callable[[Score, bool], Array]) -> Array:
+    """The network's outputs with the bars hidden. It leans towards a downbeat at its first frame, so it starts
+    where the accompaniment comes in, which is seldom an upbeat, and not at the file's arbitrary time 0."""
+    onsets = score.notes["onset"]
+    together = np.flatnonzero(onsets[2:] - onsets[:-2] < 0.1)
+    entry = onsets[together[0]] if len(together) and onsets[together[0]] - onsets[0] < _LONGEST_UPBEAT else onsets[0]
+    frames = len(frame_times(score))
+    skipped = min(round(entry * FRAMES_A_QUARTER), frames - 1)
+    moved = shifted(replace(score, notes=score.notes[onsets >= entry]), -skipped / FRAMES_A_QUARTER)
+    heard = harmony(replace(moved, drums=moved.drums[moved.drums["onset"] >= 0]), False)[: frames - skipped]
+    return np.pad(heard, ((skipped, frames - skipped - len(heard)), (0, 0), (0, 0)), constant_values=_UNHEARD)
+
+
 def _evidence(heard: Array) -> tuple[Array, Array]:
     overall = heard.mean(1).clip(-_SURPRISE, _SURPRISE)
     return overall[:, outputs.DOWNBEAT], overall[:, outputs.BEAT]
 
 
-def best_barring(score: Score, heard: Array, meters: dict[Meter, float], odd_bar_cost: float) -> Barring:
+def best_barring(heard: Array, meters: dict[Meter, float], odd_bar_cost: float) -> Barring:
     downbeat, beat = _evidence(heard)
-    # Accompaniments seldom come in on an upbeat, which settles short pieces that could be barred either way.
-    onsets = score.notes["onset"]
-    together = np.flatnonzero(onsets[2:] - onsets[:-2] < 0.1)
-    entry = min(round(onsets[together[0] if len(together) else 0] * FRAMES_A_QUARTER), len(heard) - 1)
-    downbeat[entry] += _ENTRY_NATS
     frames, options = np.arange(len(heard)), []
     for meter, handicap in meters.items():
         length = meter.quarters * FRAMES_A_QUARTER
@@ -54,7 +63,9 @@ def best_barring(score: Score, heard: Array, meters: dict[Meter, float], odd_bar
 
 
 def confirms_header(score: Score, heard: Array) -> bool:
-    chances, declared = sigmoid(_evidence(heard)[0]), metrical_levels(score.bars, frame_times(score)) == 0
+    times = frame_times(score)
+    chances = sigmoid(_evidence(heard)[0]) * (times >= score.notes["onset"][0])
+    declared = metrical_levels(score.bars, times) == 0
     return bool(chances[declared].sum() > 0.5 * chances.sum())
 
 

@@ -55,7 +55,7 @@ def _only_happens_to_fit(score: Score, onsets: Array, weights: Array) -> bool:
 
     own = strength(1 / 2, 1, 2)
     has_other_beat = own < 0.3 and strength(3 / 4, 2 / 3, 4 / 3, 5 / 4, 5 / 6, 5 / 3) > 2 * own + 0.1
-    return bool(has_other_beat or (strength(3 / 2) > 0.85 and strength(1) < 0.6))
+    return bool(has_other_beat or (strength(3 / 2) > 0.85 and score.bars["beats"][0] % 3))
 
 
 def _wrapped(turns: Array) -> Array:

@@ -9,11 +9,11 @@ from string import ascii_uppercase
 from score2lead.notate.folding import bar_identities
 from score2lead.sheet import WrittenBar
 
-_SHORTEST_SECTION, _SHORTEST_SHEET = 4, 12
+_SHORTEST_SECTION, _USUAL_SECTION, _SHORTEST_SHEET = 4, 8, 12
 
 
 def lettered(bars: Sequence[WrittenBar], entries: Collection[int]) -> list[WrittenBar]:
-    """Sections start around repeats and at `entries`, the ticks of bars where the tune comes in or leaves off."""
+    """Sections start around repeats, where a passage returns, and at `entries`: where the tune comes in or leaves."""
     written = list(bars)
     if len(bars) < _SHORTEST_SHEET or any(bar.label for bar in bars):
         return written
@@ -21,14 +21,30 @@ def lettered(bars: Sequence[WrittenBar], entries: Collection[int]) -> list[Writt
     first_full = int(bars[0].bar.length < bars[1].bar.length)
     after_repeats = [index for index in range(1, len(bars)) if bars[index - 1].plays and not bars[index].ending]
     after_repeats += [index for index in range(1, len(bars)) if bars[index - 1].ending == 2]
-    sung = [index for index, bar in enumerate(bars) if bar.bar.start in entries and not bar.ending]
-    for index in [first_full, *sung, *after_repeats]:
-        if all(abs(index - other) >= _SHORTEST_SECTION for other in [*starts, len(bars)]):
-            starts.append(index)
-    identities, letters = bar_identities(bars), {}  # type: ignore[var-annotated]
+    sung = [index for index, bar in enumerate(bars) if bar.bar.start in entries]
+    identities = bar_identities(bars).tolist()
+    openings = list(zip(identities, [*identities[1:], -1]))
+    for wanted, room in (
+        ([first_full, *sung, *after_repeats], _SHORTEST_SECTION),
+        (_returns(bars, openings), _USUAL_SECTION),
+    ):
+        for index in wanted:
+            if not bars[index].ending and all(abs(index - other) >= room for other in [*starts, len(bars)]):
+                starts.append(index)
+    letters: dict[tuple[int, int], int] = {}
     for index in sorted(starts) if len(starts) > 1 else ():
-        lap, letter = divmod(
-            letters.setdefault(tuple(identities[index : index + 3]), len(letters)), len(ascii_uppercase)
-        )
+        lap, letter = divmod(letters.setdefault(openings[index], len(letters)), len(ascii_uppercase))
         written[index] = replace(bars[index], label=ascii_uppercase[letter] + (str(lap + 1) if lap else ""))
     return written
+
+
+def _returns(bars: Sequence[WrittenBar], openings: list[tuple[int, int]]) -> list[int]:
+    """Both places, wherever two bars of the tune come back after a while and the bars before them differ."""
+    first_heard: dict[tuple[int, int], int] = {}
+    found = []
+    for index, opening in enumerate(openings):
+        first = first_heard.setdefault(opening, index)
+        is_new = first == 0 or openings[first - 1] != openings[index - 1]
+        if index - first >= _USUAL_SECTION and is_new and bars[index].symbols[0].pitches:
+            found += [first, index]
+    return found

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from lxml.etree import _Element as Element
@@ -84,11 +86,14 @@ class PartReader:
 
     def read(self, measure: Element, bar: WrittenBar) -> None:
         now = onset = 0.0
+        symbols: dict[float, list[Chord | None]] = {}
+        lengths: dict[float, float] = {}
         for item in measure:
             tag = item.tag
             if tag == "note":
                 onset, now = self._note(item, bar, onset, now)
                 bar.length = max(bar.length, now)
+                lengths.setdefault(onset, now - onset)
             elif tag == "backup":
                 now = max(now - self._quarters(item.findtext("duration")), 0.0)
             elif tag == "forward":
@@ -97,11 +102,13 @@ class PartReader:
             elif tag == "attributes":
                 self._attributes(item)
             elif tag == "harmony":
-                self._harmony(item, bar, max(now + self._quarters(item.findtext("offset")), 0.0))
+                at = max(now + self._quarters(item.findtext("offset")), 0.0)
+                symbols.setdefault(at, []).extend(self._harmony(item))
             elif tag in ("direction", "sound"):
                 self._direction(item, bar, now)
             elif tag == "barline":
                 bar.signs.read_barline(item)
+        bar.chords = bar.chords or _spread(symbols, lengths)
         bar.meter = bar.meter or self.meter
         if self.written_key and not (self.is_kit or self.percussion_clef):
             fifths = self.written_key.fifths + self.fifths
@@ -163,10 +170,10 @@ class PartReader:
             fifths_moved = 7 * chromatic - 12 * diatonic
             self.fifths = fifths_moved if abs(fifths_moved) <= 7 else spell_near(chromatic, 0)
 
-    def _harmony(self, harmony: Element, bar: WrittenBar, offset: float) -> None:
+    def _harmony(self, harmony: Element) -> Iterator[Chord | None]:
         kind = (harmony.findtext("kind") or "").strip()
         if kind == "none":
-            bar.chords.setdefault(round(offset, 6), None)
+            yield None
         elif step := harmony.findtext("root/root-step"):
             root = bass = _spelled(step, harmony.findtext("root/root-alter"))[1]
             if step := harmony.findtext("bass/bass-step"):
@@ -177,8 +184,7 @@ class PartReader:
                 if 0 < (value := int(number(degree.findtext("degree-value")))) <= 13
                 and (action := degree.findtext("degree-type")) in ("add", "alter", "subtract")
             )
-            chord = Chord(root, _QUALITY_OF_KIND.get(kind, "maj"), bass, degrees)
-            bar.chords.setdefault(round(offset, 6), chord.moved(self.fifths))
+            yield Chord(root, _QUALITY_OF_KIND.get(kind, "maj"), bass, degrees).moved(self.fifths)
 
     def _direction(self, direction: Element, bar: WrittenBar, now: float) -> None:
         for item in direction.iter("sound", "metronome", "rehearsal", "words", "segno", "coda"):
@@ -196,6 +202,19 @@ class PartReader:
                     self.velocity = min(max(round(dynamics * _FORTE_VELOCITY / 100), 1), 127)
             if 5 <= bpm <= 1000:
                 bar.tempos[round(now, 6)] = bpm
+
+
+def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float]) -> dict[float, Chord | None]:
+    """Many programs save the symbols over one long note all at its start. They share it, the last ones most briefly."""
+    chords = {}
+    for at, stacked in symbols.items():
+        distinct, length = [chord for chord, _ in groupby(stacked)], lengths.get(at, 1.0)
+        step = 2.0 ** math.floor(math.log2(max(length / max(len(distinct), 1), 0.25)))
+        chords |= {
+            round(at + (i and max(length - step * (len(distinct) - i), step * i)), 6): chord
+            for i, chord in enumerate(distinct)
+        }
+    return chords
 
 
 def _meter(time: Element) -> Meter | None:

@@ -69,17 +69,9 @@ def to_music21(sheet: LeadSheet) -> stream.Score:
 def _open_with_markings(measure: stream.Measure, sheet: LeadSheet) -> None:
     measure.insert(0, clef.BassClef() if sheet.clef == "bass" else clef.TrebleClef())
     beat = 1.5 if sheet.bars[0].meter.compound else 1.0
-    mark = tempo.MetronomeMark(number=max(round(sheet.bpm / beat), 1), referent=beat)
-    mark.placement = "above"
-    measure.insert(0, mark)
+    measure.insert(0, tempo.MetronomeMark(number=max(round(sheet.bpm / beat), 1), referent=beat))
     if words := ", ".join(filter(None, (sheet.feel, sheet.instrument))):
-        measure.insert(0, _words(words))
-
-
-def _words(text: str) -> expressions.TextExpression:
-    words = expressions.TextExpression(text)
-    words.placement = "above"  # type: ignore[assignment]
-    return words
+        measure.insert(0, expressions.TextExpression(words))
 
 
 @cache
@@ -145,7 +137,9 @@ class _BarWriter:
         for symbol, beams in zip(written.symbols, beams_of(written)):
             measure.coreInsert(_quarters(symbol.offset), self._symbol(symbol, beams, own.key.fifths, own.meter))
         if written.plays > 2:
-            measure.coreInsert(_quarters(written.symbols[-1].offset), _words(f"{written.plays} times"))
+            measure.coreInsert(
+                _quarters(written.symbols[-1].offset), expressions.TextExpression(f"{written.plays} times")
+            )
         measure.coreElementsChanged()
         if written.opens_repeat:
             measure.leftBarline = bar.Repeat("start")

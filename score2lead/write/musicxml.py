@@ -11,6 +11,7 @@ from score2lead.sheet import LeadSheet
 from score2lead.write import SIGNATURE
 from score2lead.write.m21 import to_music21
 
+_REPEAT_STYLES = {"forward": "heavy-light", "backward": "light-heavy"}
 _PROLOGUE = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
     f"<!-- {SIGNATURE} -->\n"
@@ -31,6 +32,13 @@ def to_element(sheet: LeadSheet) -> Element:
     for harmony in root.iterfind("part/measure/harmony"):
         if harmony.findtext("kind") == "none":  # with a root, MuseScore 3 prints "CN.C."
             harmony[0] = Element("function")
+    for direction in root.iterfind("part/measure/direction"):
+        direction.set("placement", "above")
+    for barline in root.iterfind("part/measure/barline"):
+        if barline.find("bar-style") is None:  # MuseScore complains of a bar line without one
+            repeat = barline.find("repeat")
+            barline.insert(0, style := Element("bar-style"))
+            style.text = "regular" if repeat is None else _REPEAT_STYLES[repeat.attrib["direction"]]
     for ending in root.iterfind("part/measure/barline/ending[@number='2'][@type='stop']"):
         ending.set("type", "discontinue")
     return root
