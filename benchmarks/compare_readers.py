@@ -44,7 +44,5 @@ if __name__ == "__main__":
         same, compared = same + (ours == other), compared + 1
         if ours != other:
             first = min(ours ^ other)[0] / 960
-            print(
-                f"{path}: {len(ours - other)} ours only, {len(other - ours)} theirs only, of {len(ours)}, from {first:g}"
-            )
+            print(f"{path}: of {len(ours)}, {len(ours - other)} ours, {len(other - ours)} theirs, from {first:g}")
     print(f"{same} of {compared} files agree in every attack")

@@ -163,6 +163,10 @@ def test_numbered_endings_unfold_in_music21(convert):
     assert [note.pitch.pitchClass for note in unfolded] == [pitch % 12 for *_, pitch in notes]
 
 
+def test_a_piece_without_bar_lines_is_given_some(convert):
+    assert values(convert(musicxml([n("C5", 2) * 20]))) == [[2, 2]] * 10
+
+
 def test_markers_become_rehearsal_marks(convert):
     sheet = convert(midi(TUNE, HARMONY, extra=[(0, meta(6, b"Verse")), (16, meta(6, b"Bridge"))]))
     assert [bar.label for bar in sheet.written] == ["Verse", "", "", "", "Bridge", "", "", ""]

@@ -10,6 +10,7 @@ from score2lead.score import Array, Meter, Score, extrapolate
 from score2lead.sheet import TICKS
 
 _FEWEST_BARS_AFTER_A_PICKUP = 4
+_LONGEST_BAR, _LONGEST_ODD_BAR = 24, 12  # quarter notes
 
 
 def beat_ticks(meter: Meter) -> int:
@@ -32,7 +33,11 @@ class Timeline:
 
     @classmethod
     def of(cls, score: Score) -> Timeline:
-        rows = [(start, length, Meter(beats, unit)) for start, length, beats, unit, _ in score.bars.tolist()]
+        rows = [
+            row
+            for start, length, beats, unit, _ in score.bars.tolist()
+            for row in _readable_bars(start, length, Meter(beats, unit))
+        ]
         if _is_pickup(rows, score.engraved):
             full = rows[0][2] if rows[0][1] < rows[0][2].quarters else rows[1][2]
             rows[0] = (rows[0][1] - full.quarters, full.quarters, full)
@@ -64,6 +69,15 @@ class Timeline:
 
     def nearest_tick(self, quarters: Array, step: int) -> Array:
         return (np.round(self.to_ticks(self.to_beats(quarters)) / step) * step).astype(np.int64)
+
+
+def _readable_bars(start: float, length: float, meter: Meter) -> list[tuple[float, float, Meter]]:
+    """A cadenza, or a piece without bar lines, is cut into ordinary bars."""
+    meter = meter if meter.quarters <= _LONGEST_BAR else Meter(4, 4)
+    if length <= max(meter.quarters, _LONGEST_ODD_BAR):
+        return [(start, length, meter)]
+    step = meter.quarters if meter.quarters >= 1 else 4.0
+    return [(start + at, min(step, length - at), meter) for at in np.arange(0, length, step).tolist()]
 
 
 def _is_pickup(rows: list[tuple[float, float, Meter]], engraved: bool) -> bool:

@@ -62,8 +62,8 @@ def voices_of(tracks: list[Track]) -> list[Voice]:
         for channel, presses in sorted(_presses(track).items()):
             # A channel may turn from a sound effect or a kit into an instrument, so each note is judged when it starts.
             uses: dict[Use, list[tuple[Press, int]]] = defaultdict(list)
-            changes = [tick for setting in ("program", 0) for tick, _ in changes_of(index, channel, setting)]
-            edges = sorted({0, len(presses), *(bisect_left(presses, (tick,)) for tick in changes)})
+            ticks = [tick for setting in ("program", 0) for tick, _ in changes_of(index, channel, setting)]
+            edges = sorted({0, len(presses), *(bisect_left(presses, (tick,)) for tick in ticks)})
             for first, last in zip(edges, edges[1:]):
                 program, bank = (setting_at(presses[first][0], index, channel, each, 0) for each in ("program", 0))
                 # GS keeps melodic sounds in the banks that others use for kits.

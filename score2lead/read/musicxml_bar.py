@@ -206,7 +206,7 @@ class PartReader:
 
 def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float]) -> dict[float, Chord | None]:
     """Many programs save the symbols over one long note all at its start. They share it, the last ones most briefly."""
-    chords = {}
+    chords: dict[float, Chord | None] = {}
     for at, stacked in symbols.items():
         distinct, length = [chord for chord, _ in groupby(stacked)], lengths.get(at, 1.0)
         step = 2.0 ** math.floor(math.log2(max(length / max(len(distinct), 1), 0.25)))
