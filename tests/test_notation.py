@@ -164,7 +164,7 @@ def test_numbered_endings_unfold_in_music21(convert):
 
 
 def test_a_piece_without_bar_lines_is_given_some(convert):
-    assert values(convert(musicxml([n("C5", 2) * 20]))) == [[2, 2]] * 10
+    assert values(convert(musicxml([n("C5", 2) * 20]), repeats=False)) == [[2, 2]] * 10
 
 
 def test_markers_become_rehearsal_marks(convert):

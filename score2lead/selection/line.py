@@ -9,7 +9,7 @@ from score2lead.score import Array
 from score2lead.selection.budget import ranks
 
 # Gains and costs are in expected right notes.
-_WORTH_WRITING = 0.38
+_WORTH_WRITING = 0.35
 _PART_CHANGE = 0.45
 _WIDE_LEAP = 0.25
 _BREATH = 2.0  # quarter notes of rest, after which a change of part or octave costs little

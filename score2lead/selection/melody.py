@@ -18,7 +18,7 @@ from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import Events
 
 _HANDOVER, _INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
-_BLEND = 0.3  # of the chance to lead, in the chance to be the tune
+_BLEND = 0.5  # of the chance to lead, in the chance to be the tune
 _SHORTEST_SOLO = 4  # notes
 _FASTEST_CUE = 0.15  # quarter notes
 _LEAST_COVERAGE = 0.5  # of the four-quarter stretches in which anything plays
