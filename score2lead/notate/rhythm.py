@@ -101,8 +101,8 @@ def _absorbing_gaps(starts: Array, releases: Array, following: Array, timeline: 
     middles = (bar_lines[:-1] + bar_lines[1:])[np.diff(bar_lines) % 4 == 0] // 2
     for strong in (np.union1d(middles, bar_lines), bar_lines):
         nearest = strong[np.searchsorted((strong[1:] + strong[:-1]) / 2, releases)]
-        is_near = np.abs(nearest - releases) <= np.minimum(0.3 + _FREEDOM * (releases - starts), 1.5)
+        is_near = np.abs(nearest - releases) <= np.minimum(0.55 + _FREEDOM * (releases - starts), 1.5)
         ends = np.where(is_near & (nearest >= first_beat_end), nearest, ends)
     rest = following - ends
-    is_detached = (rest < 0.8) & (following - starts <= 1.51)
+    is_detached = (rest < 0.8) & (following - starts <= 2.01)
     return np.where((rest < 0.3) | is_detached | (following - releases < 0.2), following, ends)
