@@ -11,6 +11,7 @@ from score2lead.arrays import sigmoid
 from score2lead.score import Array, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.hints import declared_melody_parts
+from score2lead.selection.interludes import without_figures, without_flourishes, without_stray_fills
 from score2lead.selection.line import best_line
 from score2lead.selection.recurrence import pooled_over_repeats
 from score2lead.selection.rests import is_one_line, rest_lengths, top_line
@@ -19,8 +20,6 @@ from score2lead.tokens import Events
 
 _HANDOVER, _INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
 _BLEND = 0.5  # of the chance to lead, in the chance to be the tune
-_SHORTEST_SOLO = 4  # notes
-_FASTEST_CUE = 0.15  # quarter notes
 _LEAST_COVERAGE = 0.5  # of the four-quarter stretches in which anything plays
 _BENEFITS_OF_THE_DOUBT = (0, 1.5, 3, 5, 8)  # logits
 
@@ -69,7 +68,7 @@ def with_rests(
         tune = line.astype(float)
     else:
         line = _line_through_the_piece(notes, step, lead, tune)
-    melody = _without_flourishes(notes, np.flatnonzero(line), tune)
+    melody = without_flourishes(notes, np.flatnonzero(without_figures(score, line, tune)), tune)
     extras = _extras(notes, events, event_of, outputs[:, KEEP], budget, melody)
     return Selection(melody, extras, chords, tune[melody] > 0.5, float(lead[melody].mean()))
 
@@ -94,7 +93,7 @@ def _line_through_the_piece(notes: Array, step: Array, chance: Array, tune: Arra
     # Fills lead only in the tune's long rests, and its breaths stay empty.
     sung = _found(notes, step, tune + _BLEND * (chance - tune))
     line = sung | (line & (rest_lengths(notes, sung) >= _INTERLUDE))
-    tidied = _without_stray_fills(notes, line, tune)
+    tidied = without_stray_fills(notes, line, tune)
     return tidied if tidied.any() else line
 
 
@@ -104,23 +103,6 @@ def _parts_in_turn(notes: Array, parts: Sequence[int]) -> Array:
     for part in parts:
         line |= top_line(notes, notes["part"] == part) & (rest_lengths(notes, line) >= _HANDOVER)
     return line
-
-
-def _without_stray_fills(notes: Array, line: Array, tune: Array) -> Array:
-    """A few doubtful notes alone in a long rest are bits of accompaniment, and a rest reads better."""
-    rows = np.flatnonzero(line)
-    onsets, ends = notes["onset"][rows], notes["onset"][rows] + notes["duration"][rows]
-    phrase = np.append(0, np.cumsum(onsets[1:] - ends[:-1] >= _HANDOVER))
-    sizes = np.bincount(phrase)
-    stray = (sizes < _SHORTEST_SOLO) & (np.bincount(phrase, tune[rows]) < 0.3 * sizes)
-    return np.isin(np.arange(len(notes)), rows[~stray[phrase]])
-
-
-def _without_flourishes(notes: Array, rows: Array, tune: Array) -> Array:
-    """An introduction or a fill is only a cue, so its trills and fastest runs are left to the player."""
-    is_fast = np.append(np.diff(notes["onset"][rows]) < _FASTEST_CUE, False)
-    off_grid = np.abs(notes["onset"][rows] * 4 - np.round(notes["onset"][rows] * 4)) > 0.25
-    return rows[~((is_fast | np.roll(is_fast, 1)) & off_grid & (tune[rows] < 0.5) & (np.arange(len(rows)) > 0))]
 
 
 def _extras(notes: Array, events: Events, event_of: Array, keep: Array, budget: Budget, melody: Array) -> Array:
