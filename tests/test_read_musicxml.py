@@ -150,6 +150,12 @@ def test_symbols_stacked_on_one_note_share_it():
     ]
 
 
+def test_a_broken_chord_is_tied_into_its_held_chord():
+    start, stop = '<tie type="start"/>', '<tie type="stop"/>'
+    bar = n("C4", 1, start) + n("E4", 1, start) + n("C4", 2, stop) + n("E4", 2, stop, chord=True)
+    assert rows(read_score(musicxml([bar]))) == [(0, 4, 60), (1, 3, 64)]
+
+
 def test_timewise():
     bars = "".join(
         f'<measure><part id="a">{one}</part><part id="b">{two}</part></measure>' for one, two in ((A, C), (B, D))

@@ -13,7 +13,9 @@ _COLLISION = 6.0
 _PLAIN = 3  # the first divisions of each table, which every piece may use freely
 
 
-def snapped(beats: Array, slack: float = 0.05, costs: dict[int, float] = SIMPLE, distinct: bool = False) -> Array:
+def snapped(
+    beats: Array, slack: Array | float = 0.05, costs: dict[int, float] = SIMPLE, distinct: bool = False
+) -> Array:
     """Times, counted in beats, moved onto the chosen division of their beat.
 
     `slack` is the timing error to expect. With `distinct`, sorted times that would fall together also cost.

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from score2lead.arrays import moving_sum
 from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
 from score2lead.notate.timeline import Timeline
 from score2lead.notate.values import can_divide
@@ -40,9 +41,11 @@ def written_rhythm(notes: Array, timeline: Timeline, engraved: bool) -> Rhythm:
         )
     else:
         starts, feel = _straightened(starts, timeline)
-        is_exact = np.mean(np.abs(starts * 24 - np.round(starts * 24)) < 0.12) > 0.9
         times, place = np.unique(starts, return_inverse=True)
-        starts = _snapped(times, timeline, _SLACK_SEQUENCED if is_exact else _SLACK_PLAYED, engraved)[place]
+        # A sequenced tune often has passages that were played in, so exactness is judged a few notes at a time.
+        is_inexact = np.abs(times * 24 - np.round(times * 24)) > 0.12
+        slack = np.where(moving_sum(is_inexact, 4, 4) > 0, _SLACK_PLAYED, _SLACK_SEQUENCED)
+        starts = _snapped(times, timeline, slack, engraved)[place]
     order = np.lexsort((-notes["pitch"], starts.round(6)))
     kept = order[run_starts(starts[order].round(6))]
     starts, releases = starts[kept], np.append(releases[kept][:-1], releases[-1])
@@ -59,9 +62,10 @@ def _unrolled(notes: Array) -> Array:
     return notes["onset"][np.maximum.accumulate(np.arange(len(notes)) * ~rolled)]
 
 
-def _snapped(beats: Array, timeline: Timeline, slack: float, engraved: bool) -> Array:
+def _snapped(beats: Array, timeline: Timeline, slack: Array | float, engraved: bool) -> Array:
     index = np.minimum(beats + 0.05, len(timeline.compound) - 1).astype(int)
     lengths, placed = np.diff(timeline.beat_starts)[index], beats.copy()
+    in_beats = np.minimum(slack * TICKS / lengths, 0.1)
     for length in np.unique(lengths).tolist():
         among = lengths == length
         compound = bool(timeline.compound[index[among][0]])
@@ -71,7 +75,7 @@ def _snapped(beats: Array, timeline: Timeline, slack: float, engraved: bool) -> 
             for parts, cost in (plain | extra if engraved else plain).items()
             if can_divide(length, parts, compound)
         }
-        placed[among] = snapped(beats[among], min(slack * TICKS / length, 0.1), costs, distinct=True)
+        placed[among] = snapped(beats[among], in_beats[among], costs, distinct=True)
     return placed
 
 

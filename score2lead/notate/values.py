@@ -101,7 +101,9 @@ def _shows_the_beat(at: int, value: int, meter: Meter, is_rest: bool) -> bool:
     on_beats = at % beat == 0 and end % beat == 0
     if is_rest:
         opens_half = (bar // beat) % 2 == 0 and at % (2 * beat) == 0
-        return opens_half and ((on_beats and value // beat in (2, 4)) or (not meter.compound and value == 1.5 * beat))
+        return opens_half and (
+            (on_beats and value // beat in (2, 4) and bar % value == 0) or (not meter.compound and value == 1.5 * beat)
+        )
     if meter.compound or on_beats:
         return on_beats
     hides_the_middle = (bar // beat) % 2 == 0 and bar > 2 * beat and at < bar // 2 < end

@@ -20,7 +20,7 @@ from score2lead.symbols import Key
 
 _TAGS = ("measure", "score-part", "work-title", "movement-title", "creator", "credit")
 _GENERIC_DRUM = 38
-_TIE_SLACK = 0.02  # files round tuplet lengths to their divisions
+_LONGEST_TIE_GAP = 4  # quarter notes; a broken chord's notes are tied across the ones between
 _PLACEHOLDERS = ("music21", "music21 fragment", "untitled score", "composer / arranger", "title", "composer")
 
 Played = list[tuple[float, int]]  # start, and index of the written bar
@@ -124,8 +124,9 @@ def _notes(bars: list[WrittenBar], played: Played) -> Array:
             for offset, duration, pitch, velocity, spelling, tie_start, tie_stop in sorted(written):
                 onset, row = round(start + offset, 5), None
                 if waiting := tied.get((part, pitch)):
-                    waiting[:] = [held for held in waiting[-8:] if held[0] + held[1] > onset - _TIE_SLACK]
-                    row = next((held for held in waiting if abs(held[0] + held[1] - onset) < _TIE_SLACK), None)
+                    waiting[:] = [held for held in waiting[-8:] if held[0] + held[1] > onset - _LONGEST_TIE_GAP]
+                    earlier = [held for held in waiting if held[0] < onset]
+                    row = min(earlier, key=lambda held: abs(held[0] + held[1] - onset), default=None)
                 if row is not None and tie_stop:
                     waiting.remove(row)  # type: ignore[union-attr]
                     row[1] = onset + duration - row[0]

@@ -76,7 +76,7 @@ def fit(
             raise ModelError(f"training diverged at step {state.step + 1}; lower the learning rate")
         for optimizer in optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = settings.learning_rate * _schedule(state.step, settings)
+                group["lr"] = settings.learning_rate * group["share"] * _schedule(state.step, settings)
             optimizer.step()
             optimizer.zero_grad()
         state.step += 1
@@ -108,15 +108,20 @@ def _schedule(step: int, settings: Settings) -> float:
 
 def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
     """Muon takes the hidden matrices, and AdamW the embeddings, heads, gains and biases."""
-    hidden: list[nn.Parameter] = []
-    others: list[nn.Parameter] = []
+    hidden: dict[float, list[nn.Parameter]] = defaultdict(list)
+    others: dict[float, list[nn.Parameter]] = defaultdict(list)
     for name, weight in objective.named_parameters():
         is_hidden = weight.ndim == 2 and not any(word in name for word in ("embedding", "positions", "head"))
-        (hidden if is_hidden and settings.optimizer == "muon" else others).append(weight)
+        share = settings.scorer_rate if settings.stage == "joint" and name.startswith("networks.scorer") else 1.0
+        (hidden if is_hidden and settings.optimizer == "muon" else others)[share].append(weight)
+
+    def groups(by_share: dict[float, list[nn.Parameter]]) -> list[dict]:
+        return [{"params": weights, "share": share} for share, weights in by_share.items()]
+
     if not hidden:
-        return [torch.optim.AdamW(others, weight_decay=settings.weight_decay)]
-    muon = torch.optim.Muon(hidden, weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw")
-    return [muon, torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, foreach=True)]
+        return [torch.optim.AdamW(groups(others), weight_decay=settings.weight_decay)]
+    muon = torch.optim.Muon(groups(hidden), weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw")
+    return [muon, torch.optim.AdamW(groups(others), betas=(0.9, 0.98), weight_decay=0.0, foreach=True)]
 
 
 def _on(batch: Batch, hardware: Hardware) -> Batch:

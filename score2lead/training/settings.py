@@ -26,6 +26,7 @@ class Settings:
     accumulate: int = 1
     optimizer: str = "muon"
     learning_rate: float = 6e-3
+    scorer_rate: float = 1.0
     weight_decay: float = 0.05
     warmup: int = 50
     k: float = 0.1
