@@ -4,6 +4,8 @@ from score2lead.errors import InputError
 
 MIDI_BYTES = 32 * 2**20
 XML_BYTES = 256 * 2**20
+XML_TAGS = 12_000_000
+MIDI_EVENTS = 1_500_000
 NOTES = 500_000
 QUARTERS = 50_000
 SECONDS = 6 * 3600

@@ -29,6 +29,7 @@ def read_midi(data: bytes) -> Score:
     if not pitched:
         raise InputError("no pitched notes: only drums or sound effects" if voices else "the file holds no notes")
     limits.require(len(pitched), limits.PARTS, "parts")
+    limits.require(sum(len(voice.presses) for voice in voices), limits.NOTES, "notes")
     quarters, clock = _time_axis(division, tracks)
     notes = _without_strays(_notes(pitched, quarters))
     end = float((notes["onset"] + notes["duration"]).max())

@@ -9,7 +9,7 @@ from score2lead.errors import InputError
 
 SYSEX = -1
 _END_OF_TRACK = 0x2F
-_END_OF_TRACK_BYTES = 4
+_END_OF_TRACK_BYTES, _BYTES_BETWEEN_CHECKS = 4, 4096
 _KEPT_CONTROLLERS = frozenset({0, 7, 120, 123})
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 
@@ -23,6 +23,10 @@ class Track:
     last_tick: int = 0
     closed: bool = False
 
+    @property
+    def size(self) -> int:
+        return len(self.keys) + len(self.controls) + len(self.programs) + len(self.metas)
+
 
 def read_tracks(data: bytes) -> tuple[int, int, list[Track]]:
     """The file's type, its time division, and its tracks."""
@@ -30,17 +34,17 @@ def read_tracks(data: bytes) -> tuple[int, int, list[Track]]:
     if len(data) < 14:
         raise InputError("the MIDI file is cut short inside its header")
     tracks: list[Track] = []
-    key_events = 0
+    events = 0
     # Searching for each chunk passes over vendor chunks, padding and wrong chunk lengths alike.
     start = data.find(b"MTrk", 14)
     while start >= 0:
         body = start + 8
         stop = body + int.from_bytes(data[start + 4 : body])
-        track, used = _read_track(data, body, min(stop, len(data)), key_events)
+        track, used = _read_track(data, body, min(stop, len(data)), events)
         if stop > len(data) + _END_OF_TRACK_BYTES and not track.closed:
             raise InputError(f"the MIDI file is cut short inside track {len(tracks) + 1}")
         tracks.append(track)
-        key_events += len(track.keys)
+        events += track.size
         limits.require(len(tracks), limits.PARTS, "tracks")
         start = data.find(b"MTrk", max(body, min(used, stop - _END_OF_TRACK_BYTES)))
     return int.from_bytes(data[8:10]), int.from_bytes(data[12:14]), tracks
@@ -55,13 +59,16 @@ def _quantity(data: bytes, at: int) -> tuple[int, int]:
     return value, index + 1
 
 
-def _read_track(data: bytes, at: int, stop: int, earlier_key_events: int) -> tuple[Track, int]:
+def _read_track(data: bytes, at: int, stop: int, earlier_events: int) -> tuple[Track, int]:
     track, tick, status = Track(), 0, 0
-    room = 2 * limits.NOTES - earlier_key_events
+    checked = at
     try:
         while at < stop and not track.closed:
             delta, at = (data[at], at + 1) if data[at] < 0x80 else _quantity(data, at)
             tick += delta
+            if at > checked:
+                limits.require(earlier_events + track.size, limits.MIDI_EVENTS, "MIDI events")
+                checked = at + _BYTES_BETWEEN_CHECKS
             first = data[at]
             if first >= 0xF0:
                 at = _read_system_event(data, at, tick, track)
@@ -71,8 +78,6 @@ def _read_track(data: bytes, at: int, stop: int, earlier_key_events: int) -> tup
             kind, channel = status >> 4, status & 15
             if kind in (8, 9):
                 track.keys.append((tick, channel, data[at] & 0x7F, min(data[at + 1], 127) if kind == 9 else 0))
-                if len(track.keys) > room:
-                    limits.require(limits.NOTES + 1, limits.NOTES, "notes")
             elif kind == 11 and data[at] in _KEPT_CONTROLLERS:
                 track.controls.append((tick, channel, data[at], min(data[at + 1], 127)))
             elif kind == 12:

@@ -6,7 +6,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from io import BytesIO
-from typing import IO
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -25,8 +24,12 @@ def elements(data: bytes, tags: tuple[str, ...]) -> Iterator[Element]:
     seen_score = False
     try:
         # Editors that prepend a blank line to the declaration are common enough to forgive.
-        stream = _unpacked(data) if data.startswith(b"PK") else BytesIO(data.lstrip())
-        parser = etree.iterparse(stream, tag=tags + _ROOTS, remove_comments=True, remove_blank_text=True, **_SAFE)
+        text = (_unpacked(data) if data.startswith(b"PK") else data).lstrip()
+        limits.require(text.count(b"<"), limits.XML_TAGS, "XML tags")
+        limits.require(text.count(b"<pitch>"), limits.NOTES, "notes")
+        parser = etree.iterparse(
+            BytesIO(text), tag=tags + _ROOTS, remove_comments=True, remove_blank_text=True, **_SAFE
+        )
         for _, element in parser:
             seen_score = seen_score or element.getroottree().getroot().tag in _ROOTS
             if not seen_score:
@@ -44,7 +47,7 @@ def elements(data: bytes, tags: tuple[str, ...]) -> Iterator[Element]:
         raise InputError("not a MIDI or MusicXML score")
 
 
-def _unpacked(data: bytes) -> IO[bytes]:
+def _unpacked(data: bytes) -> bytes:
     archive = zipfile.ZipFile(BytesIO(data))
     members = {
         member.filename: member
@@ -61,4 +64,4 @@ def _unpacked(data: bytes) -> IO[bytes]:
         listed = [member for name, member in members.items() if f'"{name}"'.encode() in listing]
         chosen = min(listed, key=lambda member: listing.find(member.filename.encode()), default=chosen)
     limits.require(chosen.file_size, limits.XML_BYTES, "bytes unpacked")
-    return archive.open(chosen)
+    return archive.open(chosen).read(limits.XML_BYTES)
