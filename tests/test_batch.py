@@ -43,7 +43,8 @@ def many(tmp_path):
 def started(*arguments, out):
     """A batch that has written its first sheet."""
     command = [sys.executable, "-m", "score2lead", "convert", *map(str, arguments), "-o", str(out)]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits it ignored
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed_ctrl_c)
     while not any(out.glob("*.musicxml")) and process.poll() is None:
         time.sleep(0.01)
     return process
