@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from score2lead.errors import OptionError
 
 LETTERS = "FCGDAEB"
@@ -85,6 +87,10 @@ def letter_and_alter(fifths: int) -> tuple[str, int]:
 def pitch_name(fifths: int) -> str:
     letter, alter = letter_and_alter(fifths)
     return letter + "#" * alter + "b" * -alter
+
+
+# [class, semitones above the root]; the last row, for no chord, has no tones.
+CHORD_TONES = np.array([[step in each.semitones for step in range(12)] for each in RECOGNISED] + [[False] * 12])
 
 
 class Degree(NamedTuple):

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import os
-import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from score2lead import limits
 from score2lead.batch import run
 from score2lead.batch.plan import STANDARD, Job, Plan
 from score2lead.batch.report import Report
 from score2lead.batch.tasks import Outcome, Request, cause_of, converter_for
+from score2lead.cli.shared import source_of
 from score2lead.cli.terminal import emit, progress, say
 from score2lead.errors import OutputError
 from score2lead.files import refuse_existing, usable_cores, write_atomically
@@ -80,7 +79,7 @@ def _outcomes(
     yield from (Outcome(fault=job.fault) for job in refused)
     sources = [job.source for job in todo]
     if sources == [STANDARD] and not is_batch:
-        yield _here(request, "", sys.stdin.buffer.read(limits.XML_BYTES + 1))
+        yield _here(request, "", source_of(STANDARD))
     elif sources and how.cluster:
         yield from run.convert_on_cluster(request, sources, how.cluster, how.timeout)
     elif sources and is_batch:

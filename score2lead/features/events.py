@@ -9,12 +9,11 @@ from score2lead.features.parts import part_features
 from score2lead.features.repetition import ostinato_features, recurrence_features
 from score2lead.features.voicing import PartLines, vertical_features
 from score2lead.score import Array, Score, index_at, metrical_levels, nominal_lengths, place_in_bar, run_starts
-from score2lead.symbols import RECOGNISED
+from score2lead.symbols import CHORD_TONES
 from score2lead.tokens import STEPS_A_BEAT, Events, to_steps
 from score2lead.windows import Inputs
 
 FEATURES = 144
-_CHORD_TONES = np.array([[step in q.semitones for step in range(12)] for q in RECOGNISED] + [[False] * 12])
 
 
 def scorer_inputs(score: Score, chords: Array, events: Events, musical: bool = True) -> Inputs:
@@ -61,7 +60,7 @@ def _note_features(score: Score, chords: Array, notes: Array, part: Array, step:
     _, unison, copies = np.unique((group * 12 + pitch % 12) * 256 + np.minimum(length, 255), False, True, True)
     doubling = np.log(copies[unison])
     chord = chords[index_at(chords["start"], time)] if len(chords) else np.array([(0, 0, -1, 0)], chords.dtype)
-    in_chord = _CHORD_TONES[chord["quality"], (pitch - chord["root"]) % 12]
+    in_chord = CHORD_TONES[chord["quality"], (pitch - chord["root"]) % 12]
     skyline = np.maximum.reduceat(pitch, np.flatnonzero(run_starts(step)))
     loudest = np.maximum.reduceat(loudness, np.flatnonzero(run_starts(step)))
     late = np.abs(notes["onset"] * STEPS_A_BEAT - step)

@@ -9,7 +9,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Meter, bars_from_meters, index_at
-from score2lead.symbols import NO_CHORD_CLASS, RECOGNISED
+from score2lead.symbols import CHORD_TONES, NO_CHORD_CLASS
 from score2lead.training.augment import moved
 from score2lead.training.piece import Piece, Role
 
@@ -80,9 +80,8 @@ class Song:
     def chord_tones(self, times: Array, floor: ArrayLike, index: Array | int) -> Array:
         """The `index`-th chord tone at or above `floor`, at each time."""
         chords = self.chords_at(times)
-        member = np.array([[step in quality.semitones for step in range(12)] for quality in RECOGNISED])
         pitches = np.broadcast_to(floor, len(times))[:, None] + np.arange(40)
-        inside = member[chords["quality"][:, None], (pitches - chords["root"][:, None]) % 12]
+        inside = CHORD_TONES[chords["quality"][:, None], (pitches - chords["root"][:, None]) % 12]
         return pitches[np.arange(len(times)), (inside.cumsum(1) > np.reshape(index, (-1, 1))).argmax(1)]
 
     def repeated(self, pattern: Array, bars: int) -> tuple[Array, Array]:

@@ -12,7 +12,7 @@ from score2lead.arrays import moving_sum
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Score, downbeats, index_at
-from score2lead.symbols import RECOGNISED, match_pitch_classes
+from score2lead.symbols import CHORD_TONES, match_pitch_classes
 from score2lead.training.datasets.lieder import voice_roles
 from score2lead.training.datasets.splits import catalogue_name, song_split, work_split
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, unlabelled
@@ -65,9 +65,8 @@ def _fit(score: Score, chords: Array) -> tuple[Array, Array]:
     """For each chord, the note time that lies in it, and all note time under it."""
     notes = score.notes
     row = index_at(chords["start"], notes["onset"])
-    tones = np.array([[step in quality.semitones for step in range(12)] for quality in RECOGNISED])
     weight = np.minimum(notes["duration"], 2) * (chords["quality"][row] != UNKNOWN_CHORD)
-    fits = weight * tones[chords["quality"][row], (notes["pitch"] - chords["root"][row]) % 12]
+    fits = weight * CHORD_TONES[chords["quality"][row], (notes["pitch"] - chords["root"][row]) % 12]
     return np.bincount(row, fits, len(chords)), np.bincount(row, weight, len(chords))
 
 
