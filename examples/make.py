@@ -10,7 +10,8 @@ from mido import MetaMessage
 from music21 import instrument, key, metadata, meter, note, pitch, stream, tempo
 
 import score2lead
-from score2lead.symbols import parse_chord, pitch_class
+from score2lead.pitches import pitch_class
+from score2lead.symbols import parse_chord
 from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening
 
 HERE = Path(__file__).parent

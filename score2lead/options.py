@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from score2lead.errors import OptionError
+from score2lead.pitches import Key
 from score2lead.score import Meter
 from score2lead.selection.budget import Budget
-from score2lead.symbols import Key
 
 
 class Instrument(NamedTuple):

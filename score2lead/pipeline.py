@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from score2lead.chords.keys import find_keys
-from score2lead.chords.recognise import recognise_chords
+from score2lead.analysis import Analysis, analyse
 from score2lead.errors import InputError
-from score2lead.features.events import scorer_inputs
-from score2lead.meter import on_a_grid
 from score2lead.model.runtime import Model
 from score2lead.notate import notate
 from score2lead.options import Options, listed
@@ -22,23 +19,11 @@ from score2lead.read import read_file, read_score
 from score2lead.read.text import clean
 from score2lead.score import Array, Score
 from score2lead.selection.hints import find_parts
-from score2lead.selection.melody import Selection, every_onset, with_rests
-from score2lead.selection.scores import KEEP, skyline_scores
+from score2lead.selection.melody import Selection
+from score2lead.selector import Selector
 from score2lead.sheet import LeadSheet, PartShare
-from score2lead.tokens import Events, tokenize
 
 Source = str | os.PathLike[str] | bytes
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """A score on its grid, with everything that the scorer needs."""
-
-    score: Score
-    chords: Array
-    events: Events
-    chosen_parts: list[int]
-    inferred: list[str]
 
 
 class Converter:
@@ -49,8 +34,8 @@ class Converter:
     ) -> None:
         self.options = Options(**options)
         self.model = Model(model, device, threads)
-        self._shape = self.model.folder.shape("scorer") if self.model.folder else None
-        self.rests = bool(self._shape and self._shape.labelled) and not self.options.every_onset
+        self.selector = Selector(self.model)
+        self.rests = self.selector.can_rest and not self.options.every_onset
 
     def convert(self, source: Source, title: str = "") -> LeadSheet:
         """From a path or a file's bytes. `title` serves where the file has none, and defaults to its name."""
@@ -72,31 +57,17 @@ class Converter:
         if not len(notes) or (chosen_parts and not np.isin(notes["part"], chosen_parts).any()):
             raise InputError("the chosen melody part has no notes" if len(notes) else "every part is ignored")
         score = replace(score, notes=notes, title=score.title or clean(title))
-        score, inferred = on_a_grid(score, self.model, options.meter, options.tempo, options.pickup)
-        heard = self.model.harmony(score)
-        chords = recognise_chords(score, heard)
-        keys, estimated = (((0.0, key),), False) if (key := options.given_key) else find_keys(score, heard, chords)
-        score = replace(score, keys=keys)
-        return Analysis(score, chords, tokenize(score, chords), chosen_parts, inferred + ["key"] * estimated)
+        return analyse(score, self.model, options.meter, options.tempo, options.pickup, options.given_key)
 
     def outputs(self, analyses: Sequence[Analysis]) -> list[Array]:
-        """The scorer's numbers for each event. On a GPU, the windows of all these scores share batches."""
-        if self._shape is None:
-            return [np.repeat(skyline_scores(each.events)[:, None], 3, 1) for each in analyses]
-        musical = self._shape.musical
-        return self.model.run(
-            "scorer", [scorer_inputs(each.score, each.chords, each.events, musical) for each in analyses]
-        )
+        return self.selector.outputs(analyses)
 
     def select(self, analyses: Sequence[Analysis]) -> list[Selection]:
-        selections = []
-        for each, outputs in zip(analyses, self.outputs(analyses)):
-            music = each.score, each.events, each.chords
-            if self.rests or each.chosen_parts:
-                selections.append(with_rests(*music, outputs, self.options.budget, each.chosen_parts))
-            else:
-                selections.append(every_onset(*music, outputs[:, KEEP], self.options.budget))
-        return selections
+        budget, wanted = self.options.budget, listed(self.options.melody_part)
+        return [
+            self.selector.select(each, outputs, budget, find_parts(each.score, wanted), self.rests)
+            for each, outputs in zip(analyses, self.outputs(analyses))
+        ]
 
     def notate(self, analysis: Analysis, selection: Selection) -> LeadSheet:
         score = analysis.score

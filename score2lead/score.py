@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from score2lead import limits
-from score2lead.symbols import Chord, Key
+from score2lead.pitches import Key
+from score2lead.symbols import Chord
 
 Array = NDArray[Any]
 
@@ -20,7 +21,7 @@ NOTE = np.dtype(
 )
 # `length` is short of beats/unit only in a pickup or an irregular bar. `number` is the source's bar number.
 BAR = np.dtype([("start", "f8"), ("length", "f8"), ("beats", "i2"), ("unit", "i2"), ("number", "i4")])
-# One chord a row, lasting until the next row. Root and bass are pitch classes; quality is a class in symbols.py.
+# One chord a row, lasting until the next row. Root and bass are pitch classes; quality is a class in vocabulary.py.
 CHORD = np.dtype([("start", "f8"), ("root", "i1"), ("quality", "i1"), ("bass", "i1")])
 EPSILON = 1e-4
 DEFAULT_BPM = 120.0
@@ -38,6 +39,19 @@ class Lyric(NamedTuple):
     continues: bool = False  # the word goes on in the next syllable
     part: int = -1  # -1 where the file does not say who sings
     line: int = 0  # above 0 for verses that the written form never reaches
+    opens: str = ""  # "line" or "verse", where the file starts one with this syllable
+
+
+class Doubt(NamedTuple):
+    """A stretch that a stage may have heard wrongly."""
+
+    start: float
+    end: float
+    what: str  # melody, chords, bar lines or tempo
+    risk: float  # the estimated chance that it is wrong
+    # The next best reading. Melody: a part's index, or None for rests. Chords: CHORD rows for the stretch.
+    # Bar lines: a Meter, and the pickup that `--pickup` would take. Tempo: quarter notes a minute.
+    runner_up: Any = None
 
 
 class Meter(NamedTuple):

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from score2lead.pitches import Key
 from score2lead.score import Clock, Meter
-from score2lead.symbols import Chord, Key
+from score2lead.symbols import Chord
 
 TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
 

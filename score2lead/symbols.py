@@ -1,107 +1,92 @@
-"""Chord symbols, keys and pitch names.
-
-Spelled pitch classes are places on the line of fifths: F = -1, C = 0, G = 1, F sharp = 6, B flat = -2.
-"""
+"""Chord symbols: their tones, their names, and reading them from text. Roots are spelled as in pitches.py."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from score2lead.errors import OptionError
+from score2lead.pitches import from_letter, pitch_name
 
-LETTERS = "FCGDAEB"
-
-
-class Quality(NamedTuple):
-    harte: str
-    suffix: str
-    kind: str  # MusicXML's name
-    fifths: tuple[int, ...]  # chord tones, as steps from the root on the line of fifths
-    simple: str  # the nearest triad or seventh
-
-    @property
-    def semitones(self) -> tuple[int, ...]:
-        return tuple(pitch_class(step) for step in self.fifths)
+_DEGREES_BY_FIFTHS = (4, 1, 5, 2, 6, 3, 7)  # of the major scale, from one fifth below the root
+_SIGNS = {"": 0, "#": 1, "+": 1, "b": -1, "-": -1}
 
 
-# The order is the networks' class order, and so part of the model and corpus formats.
-RECOGNISED = (
-    Quality("maj", "", "major", (0, 4, 1), "maj"),
-    Quality("min", "m", "minor", (0, -3, 1), "min"),
-    Quality("dim", "dim", "diminished", (0, -3, -6), "dim"),
-    Quality("aug", "+", "augmented", (0, 4, 8), "aug"),
-    Quality("7", "7", "dominant", (0, 4, 1, -2), "7"),
-    Quality("maj7", "maj7", "major-seventh", (0, 4, 1, 5), "maj7"),
-    Quality("min7", "m7", "minor-seventh", (0, -3, 1, -2), "min7"),
-    Quality("dim7", "dim7", "diminished-seventh", (0, -3, -6, -9), "dim7"),
-    Quality("hdim7", "m7b5", "half-diminished", (0, -3, -6, -2), "hdim7"),
-    Quality("sus2", "sus2", "suspended-second", (0, 2, 1), "maj"),
-    Quality("sus4", "sus4", "suspended-fourth", (0, -1, 1), "maj"),
-    Quality("maj6", "6", "major-sixth", (0, 4, 1, 3), "maj"),
-    Quality("min6", "m6", "minor-sixth", (0, -3, 1, 3), "min"),
-)
-_ONLY_DECLARED = (
-    Quality("minmaj7", "m(maj7)", "major-minor", (0, -3, 1, 5), "min"),
-    Quality("aug(b7)", "+7", "augmented-seventh", (0, 4, 8, -2), "aug"),
-    Quality("9", "9", "dominant-ninth", (0, 4, 1, -2, 2), "7"),
-    Quality("maj9", "maj9", "major-ninth", (0, 4, 1, 5, 2), "maj7"),
-    Quality("min9", "m9", "minor-ninth", (0, -3, 1, -2, 2), "min7"),
-    Quality("11", "11", "dominant-11th", (0, 1, -2, 2, -1), "7"),
-    Quality("maj9(11)", "maj11", "major-11th", (0, 4, 1, 5, 2, -1), "maj7"),
-    Quality("min11", "m11", "minor-11th", (0, -3, 1, -2, 2, -1), "min7"),
-    Quality("13", "13", "dominant-13th", (0, 4, 1, -2, 2, 3), "7"),
-    Quality("maj13", "maj13", "major-13th", (0, 4, 1, 5, 2, 3), "maj7"),
-    Quality("min13", "m13", "minor-13th", (0, -3, 1, -2, 2, 3), "min7"),
-    Quality("sus4(b7)", "7sus4", "suspended-fourth-seventh", (0, -1, 1, -2), "7"),
-    Quality("5", "5", "power", (0, 1), "maj"),
-    Quality("1", "ped", "pedal", (0,), "maj"),
-)
-QUALITIES = {quality.harte: quality for quality in RECOGNISED + _ONLY_DECLARED}
-NO_CHORD_CLASS = len(RECOGNISED)
-
-
-def pitch_class(fifths: int) -> int:
-    return fifths * 7 % 12
-
-
-def spell_near(semitone: int, centre: float) -> int:
-    """The spelling of a pitch class that lies nearest to `centre` on the line of fifths."""
-    fifths = semitone * 7 % 12
-    return fifths + 12 * round((centre - fifths) / 12)
-
-
-def from_letter(letter: str, alter: int) -> int:
-    return LETTERS.index(letter) - 1 + 7 * alter
-
-
-def letter_and_alter(fifths: int) -> tuple[str, int]:
-    alter, index = divmod(fifths + 1, 7)
-    return LETTERS[index], alter
-
-
-def pitch_name(fifths: int) -> str:
-    letter, alter = letter_and_alter(fifths)
-    return letter + "#" * alter + "b" * -alter
-
-
-# [class, semitones above the root]; the last row, for no chord, has no tones.
-CHORD_TONES = np.array([[step in each.semitones for step in range(12)] for each in RECOGNISED] + [[False] * 12])
-
-
-class Degree(NamedTuple):
-    """A tone that a source's symbol adds, alters or subtracts."""
+class Tone(NamedTuple):
+    """A degree of the root's major scale, raised or lowered."""
 
     value: int
-    alter: int
-    action: str
+    alter: int = 0
+
+    @property
+    def fifths(self) -> int:
+        return _DEGREES_BY_FIFTHS.index((self.value - 1) % 7 + 1) - 1 + 7 * self.alter
+
+    @classmethod
+    def at(cls, fifths: int) -> Tone:
+        alter, index = divmod(fifths + 1, 7)
+        return cls(_DEGREES_BY_FIFTHS[index], alter)
 
     def __str__(self) -> str:
         return "#" * self.alter + "b" * -self.alter + str(self.value)
+
+
+class Degree(NamedTuple):
+    """A change to a quality. As in MusicXML, an added seventh is counted from the minor one."""
+
+    value: int
+    alter: int
+    action: str  # add, alter or subtract
+
+
+class Quality(NamedTuple):
+    suffix: str
+    kind: str  # MusicXML's name
+    degrees: str
+    simple: str  # the nearest triad or seventh
+    aliases: str = ""  # other suffixes that people type
+
+    @property
+    def tones(self) -> list[Tone]:
+        return [Tone(int(name.lstrip("b#")), name.count("#") - name.count("b")) for name in self.degrees.split()]
+
+
+# By Harte's names.
+QUALITIES = {
+    "maj": Quality("", "major", "1 3 5", "maj", "maj M"),
+    "min": Quality("m", "minor", "1 b3 5", "min", "min mi -"),
+    "dim": Quality("dim", "diminished", "1 b3 b5", "dim", "o °"),
+    "aug": Quality("+", "augmented", "1 3 #5", "aug", "aug"),
+    "7": Quality("7", "dominant", "1 3 5 b7", "7"),
+    "maj7": Quality("maj7", "major-seventh", "1 3 5 7", "maj7", "M7 Maj7 ma7 Δ Δ7"),
+    "min7": Quality("m7", "minor-seventh", "1 b3 5 b7", "min7", "min7 mi7 -7"),
+    "dim7": Quality("dim7", "diminished-seventh", "1 b3 b5 bb7", "dim7", "o7 °7"),
+    "hdim7": Quality("m7b5", "half-diminished", "1 b3 b5 b7", "hdim7", "ø ø7"),
+    "sus2": Quality("sus2", "suspended-second", "1 2 5", "maj"),
+    "sus4": Quality("sus4", "suspended-fourth", "1 4 5", "maj", "sus"),
+    "maj6": Quality("6", "major-sixth", "1 3 5 6", "maj", "maj6"),
+    "min6": Quality("m6", "minor-sixth", "1 b3 5 6", "min", "min6 -6"),
+    "minmaj7": Quality("m(maj7)", "major-minor", "1 b3 5 7", "min", "mmaj7 mM7 mMaj7 m(M7)"),
+    "aug(b7)": Quality("+7", "augmented-seventh", "1 3 #5 b7", "aug", "aug7"),
+    "9": Quality("9", "dominant-ninth", "1 3 5 b7 9", "7"),
+    "maj9": Quality("maj9", "major-ninth", "1 3 5 7 9", "maj7", "M9 Maj9"),
+    "min9": Quality("m9", "minor-ninth", "1 b3 5 b7 9", "min7", "min9 -9"),
+    "11": Quality("11", "dominant-11th", "1 3 5 b7 9 11", "7"),
+    "maj9(11)": Quality("maj11", "major-11th", "1 3 5 7 9 11", "maj7"),
+    "min11": Quality("m11", "minor-11th", "1 b3 5 b7 9 11", "min7", "min11 -11"),
+    "13": Quality("13", "dominant-13th", "1 3 5 b7 9 13", "7"),
+    "maj13": Quality("maj13", "major-13th", "1 3 5 7 9 13", "maj7"),
+    "min13": Quality("m13", "minor-13th", "1 b3 5 b7 9 13", "min7", "min13 -13"),
+    "sus4(b7)": Quality("7sus4", "suspended-fourth-seventh", "1 4 5 b7", "7", "7sus"),
+    "sus4(b7,9)": Quality("9sus4", "suspended-fourth-ninth", "1 4 5 b7 9", "7", "9sus"),
+    "5": Quality("5", "power", "1 5", "maj"),
+    "1": Quality("ped", "pedal", "1", "maj"),
+}
+# Programs store these as changes to another quality, each in its own way.
+_NAMED_BY_THEIR_TONES = ("sus4(b7)", "sus4(b7,9)", "hdim7", "minmaj7", "sus4", "sus2", "7")
 
 
 @dataclass(frozen=True)
@@ -110,25 +95,45 @@ class Chord:
     quality: str
     bass: int
     degrees: tuple[Degree, ...] = ()
+    text: str = ""  # a source's own suffix, where it names no known tones
+
+    @classmethod
+    def of(cls, root: int, quality: str, bass: int, degrees: Iterable[Degree] = ()) -> Chord:
+        """Under its usual name: a seventh with a fourth for its third is a 7sus4."""
+        changes = tuple(degrees)
+        tones = set(_tones(quality, changes))
+        usual = next((name for name in _NAMED_BY_THEIR_TONES if changes and set(QUALITIES[name].tones) == tones), None)
+        if usual:
+            return cls(root, usual, bass)
+        suspended = set(QUALITIES["sus4(b7)"].tones)
+        if changes and suspended < tones and all(tone.value != 3 for tone in tones):
+            return cls(root, "sus4(b7)", bass, tuple(Degree(*tone, "add") for tone in sorted(tones - suspended)))
+        return cls(root, quality, bass, changes)
+
+    @property
+    def suffix(self) -> str:
+        """With no brackets where none are needed, which is how ChordPro wants it."""
+        base, changes = QUALITIES[self.quality].suffix, "".join(map(_degree_name, self.degrees))
+        if base.endswith("6") and changes == "add9":
+            return base + "9"
+        return self.text or (f"({changes})" if not base and changes[:1] in ("b", "#") else base + changes)
 
     @property
     def name(self) -> str:
-        words = {"add": "add", "subtract": "no"}
-        extras = [("" if tone.alter else words.get(tone.action, "")) + str(tone) for tone in self.degrees]
-        name = pitch_name(self.root) + QUALITIES[self.quality].suffix + (f"({','.join(extras)})" if extras else "")
-        return name if self.bass == self.root else f"{name}/{pitch_name(self.bass)}"
+        return pitch_name(self.root) + self.suffix + (f"/{pitch_name(self.bass)}" if self.bass != self.root else "")
 
     @property
     def harte(self) -> str:
-        shorthand, _, own = self.quality.rstrip(")").partition("(")
-        extras = [own] * bool(own) + ["*" * (tone.action == "subtract") + str(tone) for tone in self.degrees]
+        shorthand = self.quality.partition("(")[0]
+        implied, tones = QUALITIES[shorthand].tones, _tones(self.quality, self.degrees)
+        extras = [f"*{tone}" for tone in implied if tone not in tones] + [str(t) for t in tones if t not in implied]
         label = f"{pitch_name(self.root)}:{shorthand}" + (f"({','.join(extras)})" if extras else "")
-        alter, index = divmod(self.bass - self.root + 1, 7)
-        return label if self.bass == self.root else f"{label}/{Degree(int('4152637'[index]), alter, '')}"
+        return label if self.bass == self.root else f"{label}/{Tone.at(self.bass - self.root)}"
 
     @property
     def tones(self) -> list[int]:
-        return [self.root + step for step in QUALITIES[self.quality].fifths]
+        """Spelled, from the root up."""
+        return [self.root + tone.fifths for tone in _tones(self.quality, self.degrees)]
 
     def moved(self, fifths: int) -> Chord:
         return replace(self, root=self.root + fifths, bass=self.bass + fifths)
@@ -137,57 +142,65 @@ class Chord:
         return Chord(self.root, QUALITIES[self.quality].simple, self.root)
 
 
+@cache
+def _tones(quality: str, degrees: tuple[Degree, ...]) -> tuple[Tone, ...]:
+    own = QUALITIES[quality].tones
+    tones = set(own)
+    for value, alter, action in degrees:
+        before = next((tone for tone in own if tone.value == value), Tone(value))
+        if action != "add" or value == 5:  # programs "add" an altered fifth where they mean to alter it
+            tones.discard(before)
+        if action == "add":
+            tones.add(Tone(value, alter - (value == 7)))
+        elif action == "alter":
+            tones.add(Tone(value, before.alter + alter))
+    return tuple(sorted(tones))
+
+
+def _degree_name(degree: Degree) -> str:
+    value, alter, action = degree
+    if action == "subtract":
+        return f"no{value}"
+    return "maj7" if degree == (7, 1, "add") else "add" * (not alter) + str(Tone(value, alter))
+
+
 def chord_name(chord: Chord | None) -> str:
     return chord.name if chord else "N.C."
 
 
-def quality_class(quality: str) -> int:
-    """The recogniser's class for any quality."""
-    known = QUALITIES[quality]
-    return RECOGNISED.index(known if known in RECOGNISED else QUALITIES[known.simple])
+_QUALITY_OF_SUFFIX = {
+    suffix: name for name, quality in QUALITIES.items() for suffix in (quality.suffix, *quality.aliases.split())
+}
+_CHANGE = re.compile(r"(?:(add|no|omit|sus|maj)|(?=[b#+-])|(?<=6)(?=9))([b#+-]?)(1[13]|[2-79])|sus")
+_AS_TYPED = str.maketrans("♭♯", "b#", "(), ")
 
 
-def match_pitch_classes(pitch_classes: Iterable[int], bass: int) -> tuple[int, int] | None:
-    """The (root, class) that has exactly these tones, in root position where that is possible."""
-    wanted = set(pitch_classes)
-    for root in sorted(wanted, key=lambda tone: tone != bass):
-        for index, quality in enumerate(RECOGNISED):
-            if {(root + step) % 12 for step in quality.semitones} == wanted:
-                return root, index
+def parse_suffix(suffix: str, root: int = 0, bass: int = 0) -> Chord | None:
+    """None where the text names no chord."""
+    text = suffix.translate(_AS_TYPED).replace("6/9", "69")
+    for base in sorted(filter(text.startswith, _QUALITY_OF_SUFFIX), key=len, reverse=True):
+        quality, changes = _QUALITY_OF_SUFFIX[base], list(_CHANGE.finditer(text, len(base)))
+        if "".join(change[0] for change in changes) == text[len(base) :]:
+            return Chord.of(root, quality, bass, [each for found in changes for each in _degrees(found, quality)])
     return None
 
 
-class Key(NamedTuple):
-    fifths: int  # sharps in the signature, negative for flats
-    minor: bool = False
-
-    @property
-    def tonic(self) -> int:
-        return self.fifths + 3 * self.minor
-
-    @property
-    def name(self) -> str:
-        return f"{pitch_name(self.tonic)} {'minor' if self.minor else 'major'}"
-
-    @classmethod
-    def parse(cls, text: str) -> Key:
-        found = re.fullmatch(r"([A-Ga-g])([#♯b♭]?)\s*(m|(?i:min|minor)|(?i:maj|major)|)", text.strip())
-        if not found:
-            raise OptionError(f"{text!r} is not a key; write one like G, Bb, F#m or 'D minor'")
-        letter, sign, mode = found.groups()
-        minor = mode == "m" or mode.lower().startswith("min")
-        fifths = from_letter(letter.upper(), 0 if not sign else 1 if sign in "#♯" else -1) - 3 * minor
-        return cls(fifths if abs(fifths) <= 7 else spell_near(pitch_class(fifths), 0), minor)
+def _degrees(change: re.Match[str], quality: str) -> list[Degree]:
+    word, alter, value = change[1], _SIGNS[change[2] or ""], int(change[3] or 4)
+    if change[0].startswith("sus"):
+        return [Degree(3, 0, "subtract"), Degree(value, 0, "add")]
+    if word in ("no", "omit"):
+        return [Degree(value, 0, "subtract")]
+    is_there = not word and any(tone.value == value for tone in QUALITIES[quality].tones)
+    return [Degree(value, alter + (word == "maj" and value == 7), "alter" if is_there else "add")]
 
 
 def parse_chord(name: str) -> Chord | None:
-    """The inverse of `chord_name`, for symbols without added degrees."""
-    if name == chord_name(None):
+    """The inverse of `chord_name`, which also takes the usual other spellings."""
+    if name.upper().replace(".", "") == "NC":
         return None
-    found = re.fullmatch(r"([A-G])([#b]?)(.*?)(?:/([A-G])([#b]?))?", name)
-    qualities = {quality.suffix: harte for harte, quality in QUALITIES.items()}
-    if not found or found[3] not in qualities:
-        raise OptionError(f"{name!r} is not a chord symbol; write one like C, F#m7, Bb/D or N.C.")
-    alters = {"": 0, "#": 1, "b": -1}
-    root = from_letter(found[1], alters[found[2]])
-    return Chord(root, qualities[found[3]], from_letter(found[4], alters[found[5]]) if found[4] else root)
+    if found := re.fullmatch(r"([A-G])([#b]?)(.*?)(?:/([A-G])([#b]?))?", name.replace("♭", "b").replace("♯", "#")):
+        root = from_letter(found[1], _SIGNS[found[2]])
+        if chord := parse_suffix(found[3], root, from_letter(found[4], _SIGNS[found[5]]) if found[4] else root):
+            return chord
+    raise OptionError(f"{name!r} is not a chord symbol; write one like C, F#m7, G7b9, Bb/D or N.C.")

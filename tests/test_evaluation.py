@@ -10,9 +10,9 @@ from sklearn.metrics import f1_score, jaccard_score
 
 from score2lead.evaluation import metrics
 from score2lead.notate.spelling import spell_chord
+from score2lead.pitches import Key
 from score2lead.read import read_score
 from score2lead.score import CHORD
-from score2lead.symbols import Key
 
 seeds = st.integers(0, 10**6)
 

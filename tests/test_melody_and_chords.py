@@ -110,7 +110,7 @@ def test_a_sources_own_symbols_are_kept(convert):
         f"<harmony>{root}<kind>none</kind></harmony>" + n("E4", 4),
     ]
     sheet = convert(musicxml(bars))
-    assert symbols(sheet) == ["Bb7(b9)/D", "N.C."]
+    assert symbols(sheet) == ["Bb7b9/D", "N.C."]
     assert sheet.chords[0][1].harte == "Bb:7(b9)/3"
     assert symbols(convert(sheet.render())) == symbols(sheet)
     assert tree(sheet).find(".//inversion") is None

@@ -20,9 +20,9 @@ from scores import (
 )
 from scores import xml_note as n
 
+from score2lead.pitches import pitch_class, pitch_name
 from score2lead.read import read_score
 from score2lead.sheet import TICKS
-from score2lead.symbols import pitch_class, pitch_name
 
 BEATS = [
     [1],

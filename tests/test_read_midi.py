@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from scores import EXAMPLES, HARMONY, TUNE, line, meta, midi, part, rows, smf, tempo, time_signature
 
 from score2lead import InputError, limits
+from score2lead.pitches import Key
 from score2lead.read import read_score
-from score2lead.symbols import Key
 
 CLEAN = midi(TUNE, HARMONY)
 NOTES = sorted(TUNE + HARMONY, key=lambda note: (note[0], note[2]))

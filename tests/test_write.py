@@ -10,7 +10,8 @@ from lxml import etree
 from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, tempo, tree
 
 from score2lead import OutputError
-from score2lead.symbols import QUALITIES, Chord, pitch_class
+from score2lead.pitches import pitch_class
+from score2lead.symbols import QUALITIES, Chord
 from score2lead.write import FORMATS
 
 HOSTILE = '<b>&amp; "#panic()" ]]> [red]{x}\\'

@@ -7,12 +7,13 @@ import numpy as np
 from score2lead.arrays import log_softmax, sticky_path
 from score2lead.chords import outputs
 from score2lead.features.harmony import frame_times
+from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import Array, Score, index_at, run_starts
-from score2lead.symbols import RECOGNISED, Key, pitch_class, spell_near
+from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
 Keys = tuple[tuple[float, Key], ...]
 _SCALES = np.array([[(tone - tonic) % 12 in (0, 2, 4, 5, 7, 9, 11) for tone in range(12)] for tonic in range(12)])
-_MINOR_THIRD = np.array([3 in quality.semitones for quality in RECOGNISED] + [False])
+_MINOR_THIRD = CHORD_TONES[:, 3]
 _MODULATION_COST = 90.0  # nats over eighth-note frames: about six bars that are plainly in another key
 _SURPRISE = 3.0  # the most that one frame can count against a key
 _MISFIT = 0.17  # share of note time outside the declared scale, beyond that outside the estimated one
@@ -60,7 +61,7 @@ def _fit(score: Score, signatures: list[tuple[float, int]]) -> float:
 
 def _is_minor(chords: Array, fifths: int, start: float, end: float) -> bool:
     """Whether the relative minor's chord outweighs the major tonic's, counting the last chord most."""
-    lengths = np.diff(np.clip(np.append(chords["start"], end), start, end)) * (chords["quality"] < len(RECOGNISED))
+    lengths = np.diff(np.clip(np.append(chords["start"], end), start, end)) * (chords["quality"] != NO_CHORD_CLASS)
     if lengths.any():
         lengths[np.flatnonzero(lengths)[-1]] += 0.15 * lengths.sum()
     minor = _MINOR_THIRD[chords["quality"]]

@@ -1,6 +1,6 @@
 """What the harmony network says about each frame and root."""
 
-from score2lead.symbols import NO_CHORD_CLASS
+from score2lead.vocabulary import NO_CHORD_CLASS
 
 QUALITY = slice(0, NO_CHORD_CLASS)
 BASS = slice(NO_CHORD_CLASS, NO_CHORD_CLASS + 12)  # semitones above the root

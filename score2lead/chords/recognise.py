@@ -8,13 +8,14 @@ from score2lead.arrays import log_softmax, sticky_path
 from score2lead.chords import outputs
 from score2lead.features.harmony import frame_times
 from score2lead.score import CHORD, Array, Score, metrical_levels, run_starts
-from score2lead.symbols import NO_CHORD_CLASS, RECOGNISED
+from score2lead.vocabulary import CLASSES, NO_CHORD_CLASS, SEMITONES
 
 _FOREIGN_BASSES = {"maj": (2, 10, 11), "min": (2, 5, 10), "min7": (5,)}
 _SHAPES = [
     (index, bass)
-    for index, quality in enumerate(RECOGNISED)
-    for bass in (*quality.semitones, *_FOREIGN_BASSES.get(quality.harte, ()))
+    for index, chord in enumerate(CLASSES)
+    if chord
+    for bass in (*SEMITONES[index], *_FOREIGN_BASSES.get(chord.quality, ()))
 ]
 _QUALITY, _BASS = np.array(_SHAPES).T
 # Costs are in nats. A change is cheapest on a downbeat, and dearest between beats.

@@ -9,12 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
+from score2lead.analysis import Analysis
 from score2lead.arrays import sigmoid
 from score2lead.chords.recognise import recognise_chords
 from score2lead.errors import InputError, OptionError
 from score2lead.evaluation import metrics
 from score2lead.model.runtime import Model
-from score2lead.pipeline import Analysis, Converter
+from score2lead.pipeline import Converter
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
 from score2lead.score import Array
 from score2lead.selection.line import best_line
@@ -22,11 +23,11 @@ from score2lead.selection.melody import every_onset, with_rests
 from score2lead.selection.recurrence import pooled_over_repeats
 from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.selection.scores import KEEP, TUNE
-from score2lead.symbols import NO_CHORD_CLASS
 from score2lead.tokens import note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora
 from score2lead.training.piece import SPLITS, Piece, Role
+from score2lead.vocabulary import NO_CHORD_CLASS
 
 Figures = dict[str, float]
 _INTERLUDE = 4.0
@@ -72,7 +73,7 @@ def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advan
         score = piece.score
         chords = recognise_chords(score, converter.model.harmony(score))
         events = tokenize(score, chords)
-        analysis = Analysis(score, chords, events, [], [])
+        analysis = Analysis(score, chords, events)
         outputs = converter.outputs([analysis])[0]
         kept = paper_sheet(converter, events, outputs)
         row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}

@@ -9,8 +9,8 @@ from score2lead.features.parts import part_features
 from score2lead.features.repetition import ostinato_features, recurrence_features
 from score2lead.features.voicing import PartLines, vertical_features
 from score2lead.score import Array, Score, index_at, metrical_levels, nominal_lengths, place_in_bar, run_starts
-from score2lead.symbols import CHORD_TONES
 from score2lead.tokens import STEPS_A_BEAT, Events, to_steps
+from score2lead.vocabulary import CHORD_TONES
 from score2lead.windows import Inputs
 
 FEATURES = 144

@@ -15,3 +15,11 @@ class Shape:
     dropout: float = 0.0
     musical: bool = True  # musical features, rotary attention and recurrence; otherwise the paper's plain inputs
     labelled: bool = False  # the scorer has learned from melody labels, so it can decide to rest
+    # By name, in the order that the weights expect. Format 1 lists none, and means those of version 0.1.0.
+    features: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    qualities: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("features", "outputs", "qualities"):  # JSON gives lists
+            object.__setattr__(self, name, tuple(getattr(self, name)))

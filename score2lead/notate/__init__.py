@@ -16,9 +16,10 @@ from score2lead.notate.sections import lettered
 from score2lead.notate.spelling import moved_chord, moved_note, spell_chord, spell_note
 from score2lead.notate.timeline import Timeline, beat_ticks
 from score2lead.options import Options
+from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import UNSPELLED, Array, Clock, Score, index_at
 from score2lead.sheet import TICKS, Bar, LeadSheet, Note, Pitch
-from score2lead.symbols import Chord, Key, pitch_class, spell_near
+from score2lead.symbols import Chord
 
 Chords = list[tuple[int, Chord | None]]
 _SECTION_GAP = 8 * TICKS

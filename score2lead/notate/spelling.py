@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from statistics import fmean
 
-from score2lead.symbols import NO_CHORD_CLASS, RECOGNISED, Chord, Key, pitch_class, spell_near
+from score2lead.pitches import Key, pitch_class, spell_near
+from score2lead.symbols import Chord
+from score2lead.vocabulary import CLASSES
 
 _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sharp and the double signs
 
@@ -23,11 +25,10 @@ def _readable(fifths: int, key: Key) -> int:
 
 def spell_chord(root: int, quality: int, bass: int, key: Key) -> Chord | None:
     """The name whose tones lie closest to the key's."""
-    if quality == NO_CHORD_CLASS:
+    if (shape := CLASSES[quality]) is None:
         return None
-    shape = RECOGNISED[quality]
-    named_root = spell_near(root, key.fifths + 1.9 + 0.6 * key.minor - fmean(shape.fifths[:3]))
-    chord = Chord(_readable(named_root, key), shape.harte, 0)
+    named_root = spell_near(root, key.fifths + 1.9 + 0.6 * key.minor - fmean(shape.tones[:3]))
+    chord = shape.moved(_readable(named_root, key))
     named_bass = next((tone for tone in chord.tones if pitch_class(tone) == bass), spell_near(bass, chord.root + 1))
     return replace(chord, bass=named_bass if named_bass == chord.root else _readable(named_bass, key))
 

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike
 
 from score2lead import limits
 from score2lead.errors import InputError
+from score2lead.pitches import Key
 from score2lead.read.midi_events import Track, read_tracks
 from score2lead.read.midi_notes import Use, Voice, voices_of
 from score2lead.read.midi_text import read_texts
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
-from score2lead.symbols import Key
 
 _TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
 _STRAY_GAP, _STRAY_NOTES = 512, 4  # this few notes, this many quarters from all others, are debris

@@ -11,12 +11,12 @@ from lxml.etree import _Element as Element
 
 from score2lead import limits
 from score2lead.errors import InputError
+from score2lead.pitches import Key
 from score2lead.read.musicxml_bar import PartReader, WrittenBar, number
 from score2lead.read.musicxml_source import elements
 from score2lead.read.repeats import ending_numbers, playing_order
 from score2lead.read.text import clean
 from score2lead.score import BAR, EPSILON, NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, distinct_order
-from score2lead.symbols import Key
 
 _TAGS = ("measure", "score-part", "work-title", "movement-title", "creator", "credit")
 _GENERIC_DRUM = 38

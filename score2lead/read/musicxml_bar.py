@@ -12,10 +12,11 @@ from typing import NamedTuple
 from lxml.etree import _Element as Element
 
 from score2lead.errors import InputError
+from score2lead.pitches import Key, from_letter, pitch_class, spell_near
 from score2lead.read.repeats import Signs
 from score2lead.read.text import clean
 from score2lead.score import Meter
-from score2lead.symbols import QUALITIES, Chord, Degree, Key, from_letter, pitch_class, spell_near
+from score2lead.symbols import QUALITIES, Chord, Degree
 
 _SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 _QUARTERS_IN = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
@@ -184,7 +185,7 @@ class PartReader:
                 if 0 < (value := int(number(degree.findtext("degree-value")))) <= 13
                 and (action := degree.findtext("degree-type")) in ("add", "alter", "subtract")
             )
-            yield Chord(root, _QUALITY_OF_KIND.get(kind, "maj"), bass, degrees).moved(self.fifths)
+            yield Chord.of(root, _QUALITY_OF_KIND.get(kind, "maj"), bass, degrees).moved(self.fifths)
 
     def _direction(self, direction: Element, bar: WrittenBar, now: float) -> None:
         for item in direction.iter("sound", "metronome", "rehearsal", "words", "segno", "coda"):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from score2lead.arrays import sigmoid
-from score2lead.score import Array, Score, index_at, run_starts
+from score2lead.score import Array, Doubt, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.hints import declared_melody_parts
 from score2lead.selection.interludes import without_figures, without_flourishes, without_stray_fills
@@ -31,6 +31,7 @@ class Selection:
     chords: Array  # CHORD rows
     sung: Array  # for each melody note, whether it is the main tune and not an introduction or solo
     confidence: float | None = None
+    doubts: tuple[Doubt, ...] = ()
 
 
 def every_onset(score: Score, events: Events, chords: Array, keep: Array, budget: Budget) -> Selection:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.meter.quantize import snapped
+from score2lead.pitches import Key
 from score2lead.score import EPSILON, Array, Clock, Part, index_at
-from score2lead.symbols import NO_CHORD_CLASS, Key
 from score2lead.training.piece import Piece, Role
+from score2lead.vocabulary import NO_CHORD_CLASS
 
 # Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
 _MERGE = {"pop": 0.8, "song": 0.85, "analysis": 0.5, "orchestra": 0.05, "band": 0.04}

@@ -15,8 +15,8 @@ import numpy as np
 
 from score2lead.errors import InputError, OutputError
 from score2lead.files import writing_to
+from score2lead.pitches import Key
 from score2lead.score import BAR, CHORD, NOTE, Array, Clock, Part, Score
-from score2lead.symbols import Key
 from score2lead.training.piece import Piece
 
 FORMAT = 1

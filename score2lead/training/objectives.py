@@ -6,11 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from score2lead.chords import outputs
-from score2lead.features.beats import BEAT_PERIODS
 from score2lead.networks.topk import relaxed_top_k
 from score2lead.selection.scores import KEEP, LEAD, TUNE
-from score2lead.symbols import NO_CHORD_CLASS
 from score2lead.tokens import TYPE, Kind
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED
@@ -18,21 +15,21 @@ from score2lead.training.examples import IGNORED
 Figures = dict[str, Tensor]
 
 
-def _mean(values: Tensor, known: Tensor) -> Tensor:
+def masked_mean(values: Tensor, known: Tensor) -> Tensor:
     return (values * known).sum() / known.sum().clamp_min(1)
 
 
-def _binary(logits: Tensor, wanted: Tensor) -> Tensor:
+def binary_loss(logits: Tensor, wanted: Tensor) -> Tensor:
     losses = functional.binary_cross_entropy_with_logits(logits.float(), wanted.clamp_min(0).float(), reduction="none")
-    return _mean(losses, wanted != IGNORED)
+    return masked_mean(losses, wanted != IGNORED)
 
 
-def _choice(logits: Tensor, wanted: Tensor) -> Tensor:
+def choice_loss(logits: Tensor, wanted: Tensor) -> Tensor:
     total = functional.cross_entropy(logits.float().flatten(0, -2), wanted.flatten(), reduction="sum")
     return total / (wanted != IGNORED).sum().clamp_min(1)
 
 
-def _f1(logits: Tensor, wanted: Tensor) -> Tensor:
+def masked_f1(logits: Tensor, wanted: Tensor) -> Tensor:
     found, right = (logits > 0) & (wanted != IGNORED), wanted > 0.5
     return 2 * (found & right).sum() / (found.sum() + right.sum()).clamp_min(1)
 
@@ -46,15 +43,18 @@ class Objective(nn.Module):
         return self.networks["scorer"](batch["tokens"], batch.get("features"), batch.get("place"))
 
     def label_figures(self, scores: Tensor, batch: Batch) -> Figures:
-        lead, tune = _binary(scores[..., LEAD], batch["wanted_lead"]), _binary(scores[..., TUNE], batch["wanted_tune"])
-        return {"labels": lead + 0.5 * tune, "f1": _f1(scores[..., LEAD], batch["wanted_lead"])}
+        lead, tune = (
+            binary_loss(scores[..., LEAD], batch["wanted_lead"]),
+            binary_loss(scores[..., TUNE], batch["wanted_tune"]),
+        )
+        return {"labels": lead + 0.5 * tune, "f1": masked_f1(scores[..., LEAD], batch["wanted_lead"])}
 
     def reconstruction(self, keep: Tensor, batch: Batch) -> Tensor:
         """The sum of the six fields' cross-entropies, a token."""
         written = batch["written"][:, : int((batch["written"][..., TYPE] != Kind.PADDING).sum(1).max())]
         logits = self.networks["decoder"](batch["tokens"], keep, written[:, :-1])
         wanted = written[:, 1:].masked_fill(written[:, 1:, TYPE, None] == Kind.PADDING, IGNORED)
-        return torch.stack([_choice(each, wanted[..., field]) for field, each in enumerate(logits)]).sum()
+        return torch.stack([choice_loss(each, wanted[..., field]) for field, each in enumerate(logits)]).sum()
 
 
 class EncoderWarmStart(Objective):
@@ -62,7 +62,7 @@ class EncoderWarmStart(Objective):
 
     def forward(self, batch: Batch) -> Figures:
         scores = self.scores(batch)
-        figures = self.label_figures(scores, batch) | {"mask": _binary(scores[..., KEEP], batch["wanted_keep"])}
+        figures = self.label_figures(scores, batch) | {"mask": binary_loss(scores[..., KEEP], batch["wanted_keep"])}
         return {"loss": figures["labels"] + 0.2 * figures["mask"]} | figures
 
 
@@ -82,36 +82,3 @@ class LeadAE(Objective):
         rebuilt = self.reconstruction(keep, batch)
         figures = self.label_figures(scores, batch)
         return {"loss": figures["labels"] + self.reconstruction_weight * rebuilt, "reconstruction": rebuilt} | figures
-
-
-class Harmony(Objective):
-    def forward(self, batch: Batch) -> Figures:
-        heard = self.networks["harmony"](batch["chroma"], batch["context"]).float()  # [B, N, 12, OUTPUTS]
-        root, quality, overall = batch["wanted_root"], batch["wanted_quality"], heard.mean(2)
-        silent, known = quality == NO_CHORD_CLASS, quality != IGNORED
-        logits = torch.cat([heard[..., outputs.QUALITY].flatten(2), overall[..., outputs.NO_CHORD, None]], -1)
-        wanted = torch.where(silent, 12 * NO_CHORD_CLASS, root * NO_CHORD_CLASS + quality).masked_fill(~known, IGNORED)
-        at_root = torch.take_along_dim(heard[..., outputs.BASS], root.clamp_min(0)[..., None, None], 2)[:, :, 0]
-        chord = _choice(logits, wanted) + _choice(at_root, batch["wanted_bass"].masked_fill(silent, IGNORED))
-        meter = sum(
-            _binary(overall[..., column], batch[f"wanted_{name}"])
-            for column, name in ((outputs.CHANGE, "change"), (outputs.DOWNBEAT, "downbeat"), (outputs.BEAT, "beat"))
-        )
-        key = _choice(heard[..., outputs.SIGNATURE], batch["wanted_signature"])
-        right = _mean((logits.argmax(-1) == wanted) & (at_root.argmax(-1) == batch["wanted_bass"]), known & ~silent)
-        downbeats = _f1(overall[..., outputs.DOWNBEAT], batch["wanted_downbeat"])
-        return {"loss": chord + meter + 0.2 * key, "chords": right, "downbeats": downbeats}
-
-
-class Beats(Objective):
-    def forward(self, batch: Batch) -> Figures:
-        heard = self.networks["beats"](batch["frames"]).float()
-        beat, division, compound = (
-            _binary(heard[..., column], batch[f"wanted_{name}"])
-            for column, name in enumerate(("beat", "division", "compound"))
-        )
-        classes = torch.arange(len(BEAT_PERIODS), device=heard.device)
-        near = (-0.5 * (classes - batch["wanted_period"][..., None]) ** 2).softmax(-1)
-        period = _mean(-(near * heard[..., 3:].log_softmax(-1)).sum(-1), batch["wanted_period"] != IGNORED)
-        loss = 4 * beat + 2 * division + 0.2 * (compound + period)
-        return {"loss": loss, "f1": _f1(heard[..., 0], batch["wanted_beat"])}

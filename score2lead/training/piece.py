@@ -8,9 +8,11 @@ from enum import IntEnum
 
 import numpy as np
 
+from score2lead.pitches import pitch_class
 from score2lead.score import CHORD, Array, Score, distinct_order, run_starts
 from score2lead.selection.rests import rest_lengths
-from score2lead.symbols import NO_CHORD_CLASS, Chord, pitch_class, quality_class
+from score2lead.symbols import Chord
+from score2lead.vocabulary import NO_CHORD_CLASS, class_of
 
 UNKNOWN_CHORD = -1  # as a quality
 SPLITS = ("train", "validation", "test")
@@ -81,4 +83,4 @@ def chord_table(rows: list[tuple[float, int, int, int]]) -> Array:
 def chord_row(start: float, chord: Chord | None) -> tuple[float, int, int, int]:
     if chord is None:
         return start, 0, NO_CHORD_CLASS, 0
-    return start, pitch_class(chord.root), quality_class(chord.quality), pitch_class(chord.bass)
+    return start, pitch_class(chord.root), class_of(chord), pitch_class(chord.bass)

@@ -105,7 +105,7 @@ def _read(file: Path) -> dict[str, Any]:
 
 
 def _checked(settings: Settings) -> Settings:
-    types = {"int": int, "float": (int, float), "bool": bool, "str": str}
+    types = {"int": int, "float": (int, float), "bool": bool, "str": str, "tuple[str, ...]": tuple}
     holders: list[Any] = [settings, *settings.shapes.values()]
     for holder in holders:
         for each in fields(holder):

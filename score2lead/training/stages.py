@@ -20,7 +20,7 @@ from score2lead.model.find import find_model
 from score2lead.model.folder import CONFIG, ModelFolder
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS
-from score2lead.training import checkpoint, examples, objectives
+from score2lead.training import beats, checkpoint, examples, harmony, objectives
 from score2lead.training.batches import Cutter, Sampler
 from score2lead.training.card import write_card
 from score2lead.training.corpus import Entry, open_corpora
@@ -32,8 +32,8 @@ _STAGES: dict[str, tuple[type[objectives.Objective], tuple[str, ...]]] = {
     "encoder": (objectives.EncoderWarmStart, ("scorer",)),
     "decoder": (objectives.DecoderWarmStart, ("decoder",)),
     "joint": (objectives.LeadAE, ("scorer", "decoder")),
-    "harmony": (objectives.Harmony, ("harmony",)),
-    "beats": (objectives.Beats, ("beats",)),
+    "harmony": (harmony.Harmony, ("harmony",)),
+    "beats": (beats.Beats, ("beats",)),
 }
 _FREE_TO_CHANGE = {"steps", "device", "precision", "patience", "shapes"}  # when resuming
 _LOG_EVERY = 10
@@ -149,7 +149,7 @@ def _networks(run: Path, settings: Settings, state: checkpoint.State) -> dict[st
 def _cutter(settings: Settings, networks: dict[str, Any]) -> Cutter:
     shape = next(iter(networks.values())).shape
     if settings.stage in ("harmony", "beats"):
-        return partial(examples.harmony_windows if settings.stage == "harmony" else examples.beat_windows, shape=shape)
+        return partial(harmony.harmony_windows if settings.stage == "harmony" else beats.beat_windows, shape=shape)
     if "decoder" in networks:
         window = min(shape.window, networks["decoder"].shape.window)
         shape = replace(shape, window=window, musical=shape.musical and "scorer" in networks)

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from score2lead.notate.folding import chords_carried_in
 from score2lead.notate.timeline import bar_ticks, beat_ticks
+from score2lead.pitches import pitch_name
 from score2lead.sheet import TICKS, LeadSheet, WrittenBar
-from score2lead.symbols import Chord, chord_name, pitch_name
+from score2lead.symbols import Chord, chord_name
 
 _BARS_A_ROW, _LINE_WIDTH = 4, 60
 _PUNCTUATION = ".,;:!?。、，"

@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any
 
+from score2lead.pitches import pitch_name
 from score2lead.sheet import TICKS, LeadSheet, Note
-from score2lead.symbols import chord_name, pitch_name
+from score2lead.symbols import chord_name
 
 FORMAT = 1
 

@@ -27,9 +27,10 @@ from music21 import (
 )
 
 from score2lead.notate.timeline import bar_ticks
+from score2lead.pitches import letter_and_alter
 from score2lead.score import Meter
 from score2lead.sheet import TICKS, LeadSheet, Pitch, Symbol, WrittenBar
-from score2lead.symbols import QUALITIES, Chord, Degree, letter_and_alter
+from score2lead.symbols import QUALITIES, Chord, Degree
 from score2lead.write.beams import Beam, beams_of
 
 _TIES = {(False, True): "start", (True, True): "continue", (True, False): "stop"}
@@ -102,7 +103,7 @@ def _chord_symbol(named: Chord | None) -> harmony.ChordSymbol:
     symbol.chordKind, symbol.chordKindStr = quality.kind, quality.suffix
     if named.quality == _SEVENTH_SUS:  # MusicXML has no such kind
         symbol.chordKind, symbol.chordKindStr = QUALITIES["sus4"].kind, "sus4"
-        degrees.insert(0, Degree(7, -1, "add"))
+        degrees.insert(0, Degree(7, 0, "add"))
     for degree in degrees:
         change = harmony.ChordStepModification(degree.action, degree.value, degree.alter)
         symbol.addChordStepModification(change, updatePitches=False)

@@ -8,9 +8,10 @@ import numpy as np
 from mido import MetaMessage
 
 from score2lead.notate.timeline import bar_ticks
+from score2lead.pitches import Key, pitch_class, pitch_name, spell_near
 from score2lead.score import run_starts
 from score2lead.sheet import TICKS, LeadSheet
-from score2lead.symbols import QUALITIES, Chord, Key, chord_name, pitch_class, pitch_name, spell_near
+from score2lead.symbols import Chord, chord_name
 from score2lead.write import SIGNATURE
 from score2lead.write.midi_file import Timed, note_messages, tempo_message, to_bytes, track_opening
 
@@ -26,7 +27,7 @@ def close_voicing(chord: Chord) -> list[int]:
 
 def root_position(chord: Chord) -> list[int]:
     """From C3 up, as in the paper's listening study."""
-    return [_C3 + pitch_class(chord.root) + step for step in QUALITIES[chord.quality].semitones]
+    return [_C3 + pitch_class(chord.root) + pitch_class(tone - chord.root) for tone in chord.tones]
 
 
 def render(sheet: LeadSheet, voicing: Callable[[Chord], list[int]] = close_voicing) -> bytes:

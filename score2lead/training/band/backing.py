@@ -14,10 +14,11 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.errors import InputError, OptionError
+from score2lead.pitches import pitch_name, spell_near
 from score2lead.read import read_file, read_score
 from score2lead.score import Score
-from score2lead.symbols import RECOGNISED, pitch_name, spell_near
 from score2lead.training.band.song import Song
+from score2lead.vocabulary import CLASSES
 
 _MMA_SUFFIX = {"aug": "aug", "dim": "dim3"}
 _NOT_A_STEADY_GROOVE = re.compile("intro|end|fill|metronome|none|count", re.IGNORECASE)
@@ -61,6 +62,8 @@ def play_backing(song: Song, rng: Generator) -> Score | None:
 
 
 def _symbol(root: int, quality: int, bass: int) -> str:
-    suffix = _MMA_SUFFIX.get(RECOGNISED[quality].harte, RECOGNISED[quality].suffix)
+    chord = CLASSES[quality]
+    assert chord
+    suffix = _MMA_SUFFIX.get(chord.quality, chord.suffix)
     name = pitch_name(spell_near(root, 0.5)) + suffix
     return name if bass == root else f"{name}/{pitch_name(spell_near(bass, 0.5))}"

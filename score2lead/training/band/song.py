@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Meter, bars_from_meters, index_at
-from score2lead.symbols import CHORD_TONES, NO_CHORD_CLASS
 from score2lead.training.augment import moved
 from score2lead.training.piece import Piece, Role
+from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
 _MOST_BARS = 96
 _SECTION_BARS = 8

@@ -13,8 +13,8 @@ from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Clock, Score, place_in_bar, run_starts
 from score2lead.selection.rests import top_line
-from score2lead.symbols import NO_CHORD_CLASS, match_pitch_classes
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, roles_of
+from score2lead.vocabulary import NO_CHORD_CLASS, match_pitch_classes
 
 _LAST_TRAINING, _LAST_VALIDATION = 728, 819
 

@@ -12,10 +12,10 @@ from score2lead.arrays import moving_sum
 from score2lead.errors import InputError
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Score, downbeats, index_at
-from score2lead.symbols import CHORD_TONES, match_pitch_classes
 from score2lead.training.datasets.lieder import voice_roles
 from score2lead.training.datasets.splits import catalogue_name, song_split, work_split
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, unlabelled
+from score2lead.vocabulary import CHORD_TONES, match_pitch_classes
 
 _FIT_OF_PIECE, _FIT_OF_PASSAGE = 0.7, 0.62  # share of note time that lies in the labelled chord
 

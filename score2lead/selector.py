@@ -1,0 +1,40 @@
+"""The stages that choose the melody: scoring every event, and selecting."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from score2lead.analysis import Analysis
+from score2lead.features.events import scorer_inputs
+from score2lead.model.runtime import Model
+from score2lead.score import Array
+from score2lead.selection.budget import Budget
+from score2lead.selection.melody import Selection, every_onset, with_rests
+from score2lead.selection.scores import KEEP, skyline_scores
+
+
+class Selector:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._shape = model.folder.shape("scorer") if model.folder else None
+        self.can_rest = bool(self._shape and self._shape.labelled)
+
+    def outputs(self, analyses: Sequence[Analysis]) -> list[Array]:
+        """The scorer's numbers for each event. On a GPU, the windows of all these scores share batches."""
+        if self._shape is None:
+            return [np.repeat(skyline_scores(each.events)[:, None], 3, 1) for each in analyses]
+        musical = self._shape.musical
+        return self.model.run(
+            "scorer", [scorer_inputs(each.score, each.chords, each.events, musical) for each in analyses]
+        )
+
+    def select(
+        self, analysis: Analysis, outputs: Array, budget: Budget, parts: Sequence[int] = (), rests: bool = True
+    ) -> Selection:
+        """`parts` are those that the user chose for the melody."""
+        music = analysis.score, analysis.events, analysis.chords
+        if parts or (rests and self.can_rest):
+            return with_rests(*music, outputs, budget, parts)
+        return every_onset(*music, outputs[:, KEEP], budget)
