@@ -8,6 +8,7 @@ from enum import IntEnum
 import numpy as np
 
 from score2lead.score import Array, Score, index_at, run_starts
+from score2lead.vocabulary import BASIC_CLASS, BASIC_CLASSES
 
 STEPS_A_BEAT = 12
 MAX_BEAT = 256
@@ -34,10 +35,17 @@ class Kind(IntEnum):
     END = 6
 
 
-# Every field keeps 0 for "not set". A chord's root stands in the pitch field and its quality in the duration field,
-# both after the values that notes use.
+# Every field keeps 0 for "not set". A chord's root stands in the pitch field and its basic class in the duration
+# field, both after the values that notes use.
 FIRST_ROOT, FIRST_QUALITY = 129, len(DURATIONS) + 1
-FIELD_SIZES = (len(Kind), MAX_BEAT + 1, STEPS_A_BEAT + 1, FIRST_ROOT + 12, FIRST_QUALITY + 14, len(PROGRAMS) + 1)
+FIELD_SIZES = (
+    len(Kind),
+    MAX_BEAT + 1,
+    STEPS_A_BEAT + 1,
+    FIRST_ROOT + 12,
+    FIRST_QUALITY + BASIC_CLASSES,
+    len(PROGRAMS) + 1,
+)
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ def tokenize(score: Score, chords: Array) -> Events:
     of_chords, of_notes = tokens[: len(beats)], tokens[len(beats) :]
     of_chords[:, TYPE], of_notes[:, TYPE] = Kind.CHORD, Kind.NOTE
     of_chords[:, PITCH] = FIRST_ROOT + chords["root"][chord_rows].astype(int)
-    of_chords[:, DURATION] = FIRST_QUALITY + chords["quality"][chord_rows].astype(int)
+    of_chords[:, DURATION] = FIRST_QUALITY + BASIC_CLASS[chords["quality"][chord_rows]]
     of_notes[:, PITCH] = notes["pitch"] + 1
     of_notes[:, DURATION] = np.searchsorted((DURATIONS[1:] + DURATIONS[:-1]) / 2, notes["duration"] * STEPS_A_BEAT) + 1
     classes = np.searchsorted(PROGRAMS, [part.program for part in score.parts], "right")

@@ -3,30 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 from score2lead.pitches import pitch_class
+from score2lead.score import Array
 from score2lead.symbols import Chord, parse_chord
 
-_NAMES = ("C", "Cm", "Cdim", "C+", "C7", "Cmaj7", "Cm7", "Cdim7", "Cm7b5", "Csus2", "Csus4", "C6", "Cm6", "N.C.")
-CLASSES = tuple(map(parse_chord, _NAMES))  # each on the root C; None is no chord
-NO_CHORD_CLASS = CLASSES.index(None)
+_BASIC = ("", "m", "dim", "+", "7", "maj7", "m7", "dim7", "m7b5", "sus2", "sus4", "6", "m6", "N.C.")
+# Each later class, with the basic one that stands for it in tokens. New ones go at the end.
+_WIDER = {
+    "7sus4": "sus4", "add9": "", "9": "7", "m9": "m7", "maj9": "maj7", "13": "7", "7b9": "7", "7#9": "7",
+    "7#5": "+", "7b5": "7", "m(maj7)": "m", "5": "", "madd9": "m", "69": "6", "9sus4": "sus4",
+}  # fmt: skip
+NAMES = (*_BASIC, *_WIDER)
+BASIC_CLASSES = len(_BASIC)
+NO_CHORD_CLASS = NAMES.index("N.C.")
+CLASSES = tuple(None if name == "N.C." else parse_chord(f"C{name}") for name in NAMES)  # each on the root C
+BASIC_CLASS = np.array([NAMES.index(_WIDER.get(name, name)) for name in NAMES])
 SEMITONES = [tuple(map(pitch_class, chord.tones)) if chord else () for chord in CLASSES]
 CHORD_TONES = np.array([[step in tones for step in range(12)] for tones in SEMITONES])  # [class, semitones up]
 
 
+def is_named(classes: Array) -> Array:
+    """False for no chord, and for the negative numbers that mark an unknown one."""
+    return (classes >= 0) & (classes != NO_CHORD_CLASS)
+
+
 def class_of(chord: Chord) -> int:
     """The nearest class for any chord."""
-    plain = Chord(0, chord.quality, 0)
-    return CLASSES.index(plain if plain in CLASSES else plain.simplified())
+    return _nearest_class(Chord(0, chord.quality, 0, chord.degrees))
+
+
+@cache
+def _nearest_class(chord: Chord) -> int:
+    """The fullest class that adds no tone to the chord, lower degrees counting more; else its triad or seventh."""
+    worth = {pitch_class(tone): 1 + 0.5**place for place, tone in enumerate(chord.tones)}
+    within = [index for index, steps in enumerate(SEMITONES) if steps and set(steps) <= set(worth)]
+    fullest = max(within, key=lambda index: sum(worth[step] for step in SEMITONES[index]), default=None)
+    if fullest is None or len(SEMITONES[fullest]) < min(len(worth), 3):
+        return CLASSES.index(chord.simplified())
+    return fullest
 
 
 def match_pitch_classes(pitch_classes: Iterable[int], bass: int) -> tuple[int, int] | None:
-    """The (root, class) that has exactly these tones, in root position where that is possible."""
+    """The (root, basic class) that has exactly these tones, in root position where that is possible."""
     wanted = set(pitch_classes)
     for root in sorted(wanted, key=lambda tone: tone != bass):
-        for index, steps in enumerate(SEMITONES):
+        for index, steps in enumerate(SEMITONES[:BASIC_CLASSES]):
             if {(root + step) % 12 for step in steps} == wanted:
                 return root, index
     return None

@@ -13,7 +13,7 @@ from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
 Keys = tuple[tuple[float, Key], ...]
 _SCALES = np.array([[(tone - tonic) % 12 in (0, 2, 4, 5, 7, 9, 11) for tone in range(12)] for tonic in range(12)])
-_MINOR_THIRD = CHORD_TONES[:, 3]
+_MINOR_THIRD = CHORD_TONES[:, 3] & ~CHORD_TONES[:, 4]
 _MODULATION_COST = 90.0  # nats over eighth-note frames: about six bars that are plainly in another key
 _SURPRISE = 3.0  # the most that one frame can count against a key
 _MISFIT = 0.17  # share of note time outside the declared scale, beyond that outside the estimated one

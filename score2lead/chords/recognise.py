@@ -13,7 +13,7 @@ from score2lead.vocabulary import CLASSES, NO_CHORD_CLASS, SEMITONES
 _FOREIGN_BASSES = {"maj": (2, 10, 11), "min": (2, 5, 10), "min7": (5,)}
 _SHAPES = [
     (index, bass)
-    for index, chord in enumerate(CLASSES)
+    for index, chord in enumerate(CLASSES[:NO_CHORD_CLASS])
     if chord
     for bass in (*SEMITONES[index], *_FOREIGN_BASSES.get(chord.quality, ()))
 ]

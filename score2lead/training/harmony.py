@@ -16,7 +16,7 @@ from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
 from score2lead.training.piece import UNKNOWN_CHORD, Piece
-from score2lead.vocabulary import NO_CHORD_CLASS
+from score2lead.vocabulary import BASIC_CLASS, NO_CHORD_CLASS
 from score2lead.windows import Inputs
 
 
@@ -31,8 +31,9 @@ def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     targets = dict.fromkeys(("root", "quality", "bass", "change", "signature", "downbeat", "beat"), nothing)
     if chords is not None:
         known = chords["quality"] != UNKNOWN_CHORD
+        basic = BASIC_CLASS[chords["quality"]]
         changes = run_starts(chords["root"], chords["quality"], chords["bass"])
-        values = {"root": chords["root"], "quality": chords["quality"], "bass": (chords["bass"] - chords["root"]) % 12}
+        values = {"root": chords["root"], "quality": basic, "bass": (chords["bass"] - chords["root"]) % 12}
         targets |= {name: np.where(known, value, nothing) for name, value in (values | {"change": changes}).items()}
     if piece.keys_labelled and score.keys:
         tonics = np.array([pitch_class(key.fifths) for _, key in score.keys])

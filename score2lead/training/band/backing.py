@@ -18,9 +18,9 @@ from score2lead.pitches import pitch_name, spell_near
 from score2lead.read import read_file, read_score
 from score2lead.score import Score
 from score2lead.training.band.song import Song
-from score2lead.vocabulary import CLASSES
+from score2lead.vocabulary import NAMES
 
-_MMA_SUFFIX = {"aug": "aug", "dim": "dim3"}
+_MMA_SUFFIX = {"+": "aug", "dim": "dim3", "madd9": "m(add9)"}
 _NOT_A_STEADY_GROOVE = re.compile("intro|end|fill|metronome|none|count", re.IGNORECASE)
 
 
@@ -62,8 +62,5 @@ def play_backing(song: Song, rng: Generator) -> Score | None:
 
 
 def _symbol(root: int, quality: int, bass: int) -> str:
-    chord = CLASSES[quality]
-    assert chord
-    suffix = _MMA_SUFFIX.get(chord.quality, chord.suffix)
-    name = pitch_name(spell_near(root, 0.5)) + suffix
+    name = pitch_name(spell_near(root, 0.5)) + _MMA_SUFFIX.get(NAMES[quality], NAMES[quality])
     return name if bass == root else f"{name}/{pitch_name(spell_near(bass, 0.5))}"
