@@ -75,6 +75,37 @@ def test_hauptstimme_labels_follow_the_leading_part(tmp_path):
     assert [pitch for *_, pitch in tune_of(only_piece(tmp_path))] == [67, 67, 72]
 
 
+HYMN = b"""X: 1
+M: 3/4
+L: 1/4
+V: S1V1
+V: S2V1
+K: F
+[V: S1V1] A | d2 !fermata!e |
+[V: S2V1] A, | D,2 A, |
+[V: S1V1] f2 |
+[V: S2V1] D,2 |
+[V: S1V1] e | d3 |]
+[V: S2V1] A, | D,3 |]
+"""
+
+
+@pytest.mark.skipif(not shutil.which("abc2midi"), reason="needs the abc2midi program")
+def test_hymns_keep_their_upbeat_and_a_shared_tune_is_held_out(tmp_path):
+    put(tmp_path / "Complete/Text/Text-Tune.abc", HYMN)
+    piece = only_piece(tmp_path)
+    assert tune_of(piece) == [(0, 1, 69), (1, 2, 74), (3, 1, 76), (4, 2, 77), (6, 1, 76), (7, 3, 74)]
+    assert (piece.score.bars["start"].tolist(), piece.bars_labelled) == ([0, 1, 4, 7], True)
+    assert (piece.score.keys[0][1].name, piece.split) == ("D minor", "train")
+    put(tmp_path / "Complete/Other/Other-Tune.abc", HYMN)
+    assert [load().split for _, load in find_pieces([tmp_path])] == ["test", "test"]
+
+
+def test_openewld_is_split_by_the_names_of_its_files(tmp_path):
+    put(tmp_path / "OpenEWLD/dataset/Composer/Song/Other-Tune.mxl", musicxml(SUNG))
+    assert only_piece(tmp_path).split == "test"
+
+
 def test_test_pieces_are_held_out_in_every_data_set():
     assert work_split(Path("Corpus/Orchestral/Haydn,_Franz_Joseph/Symphony_104/1/score.mxl")) == "test"
     assert work_split(Path("data/Beethoven,_Ludwig_van/Symphony_No.8,_Op.93/1/x.mxl")) == "test"

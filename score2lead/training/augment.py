@@ -10,8 +10,7 @@ from numpy.random import Generator
 from score2lead.meter.quantize import snapped
 from score2lead.pitches import Key
 from score2lead.score import EPSILON, Array, Clock, Part, index_at
-from score2lead.training.piece import Piece, Role
-from score2lead.vocabulary import NO_CHORD_CLASS
+from score2lead.training.piece import Piece, Role, is_named
 
 # Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
 _MERGE = {"pop": 0.8, "song": 0.85, "analysis": 0.5, "orchestra": 0.05, "band": 0.04}
@@ -57,9 +56,8 @@ def merged(piece: Piece) -> Piece:
 def transposed(piece: Piece, semitones: int) -> Piece:
     notes, chords = piece.score.notes.copy(), piece.chords.copy()
     notes["pitch"] = np.clip(notes["pitch"] + semitones, 0, 127)
-    named = (chords["quality"] >= 0) & (chords["quality"] != NO_CHORD_CLASS)
     for name in ("root", "bass"):
-        chords[name] = (chords[name] + semitones * named) % 12
+        chords[name] = (chords[name] + semitones * is_named(chords)) % 12
     keys = tuple((at, Key((key.fifths + 7 * semitones + 5) % 12 - 5, key.minor)) for at, key in piece.score.keys)
     return replace(piece, score=replace(piece.score, notes=notes, keys=keys), chords=chords)
 

@@ -80,6 +80,11 @@ def chord_table(rows: list[tuple[float, int, int, int]]) -> Array:
     return table[run_starts(table["root"], table["quality"], table["bass"])]
 
 
+def is_named(chords: Array) -> Array:
+    """For each CHORD row, whether it is a chord, and neither N.C. nor unknown."""
+    return (chords["quality"] != UNKNOWN_CHORD) & (chords["quality"] != NO_CHORD_CLASS)
+
+
 def chord_row(start: float, chord: Chord | None) -> tuple[float, int, int, int]:
     if chord is None:
         return start, 0, NO_CHORD_CLASS, 0

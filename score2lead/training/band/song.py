@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Meter, bars_from_meters, index_at
 from score2lead.training.augment import moved
-from score2lead.training.piece import Piece, Role
-from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
+from score2lead.training.piece import Piece, Role, is_named
+from score2lead.vocabulary import CHORD_TONES
 
 _MOST_BARS = 96
 _SECTION_BARS = 8
@@ -62,7 +62,7 @@ class Song:
     @property
     def chords(self) -> Array:
         chords = self.piece.chords
-        return chords[(chords["quality"] >= 0) & (chords["quality"] < NO_CHORD_CLASS) & (chords["start"] < self.end)]
+        return chords[is_named(chords) & (chords["start"] < self.end)]
 
     @property
     def scale(self) -> Array:

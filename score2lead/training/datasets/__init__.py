@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from score2lead.errors import InputError
 from score2lead.files import scores_under
-from score2lead.training.datasets import hauptstimme, lieder, own, pop909, when_in_rome
+from score2lead.training.datasets import hauptstimme, lieder, openhymnal, own, pop909, when_in_rome
+from score2lead.training.datasets.splits import stem_split
 from score2lead.training.piece import Piece
 
 Loader = Callable[[], Piece]
@@ -21,11 +23,19 @@ def find_pieces(sources: Sequence[Path]) -> list[tuple[Path, Loader]]:
         if not source.exists():
             raise InputError(f"{source}: no such file or folder")
         root = source.resolve()
-        paths = scores_under(root) if root.is_dir() else [root]
+        paths = [*scores_under(root), *_hymns_under(root)] if root.is_dir() else [root]
         named += [(path, path.relative_to(root if root.is_dir() else root.parent).as_posix()) for path in paths]
     corrected = {path.stem.strip(): path for path, _ in named if path.parent.name == "POP909_processed"}
     loaders = [(path, _loader(path, name, corrected)) for path, name in named]
     return [(path, loader) for path, loader in loaders if loader]
+
+
+def _hymns_under(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*.abc") if path.match(openhymnal.LAYOUT))
+
+
+def _lead_sheet(path: Path, name: str) -> Piece:
+    return replace(own.load(path, name), split=stem_split(path))
 
 
 def _loader(path: Path, name: str, corrected: dict[str, Path]) -> Loader | None:
@@ -41,4 +51,8 @@ def _loader(path: Path, name: str, corrected: dict[str, Path]) -> Loader | None:
         return partial(when_in_rome.load, path)
     if re.fullmatch(r"lc\d+", path.stem) and len(folders) > 2:
         return partial(lieder.load, path)
+    if path.match(openhymnal.LAYOUT):
+        return partial(openhymnal.load, path)
+    if path.match("OpenEWLD*/dataset/*/*/*"):
+        return partial(_lead_sheet, path, name)
     return partial(own.load, path, name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import zlib
 from pathlib import Path
 
 _SONG_COMPOSERS = {
@@ -26,6 +27,11 @@ def song_split(path: Path) -> str:
 
 def work_split(path: Path) -> str:
     return _split(path, _ORCHESTRAL_WORKS)
+
+
+def stem_split(path: Path) -> str:
+    """For OpenEWLD and the Open Hymnal: a quarter of the files for testing and an eighth for validation."""
+    return {0: "test", 1: "test", 2: "validation"}.get(zlib.crc32(path.stem.encode(errors="replace")) % 8, "train")
 
 
 def _split(path: Path, patterns: dict[str, str]) -> str:
