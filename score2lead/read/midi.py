@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
-from numpy.typing import ArrayLike
 
 from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.pitches import Key
+from score2lead.read.midi_channels import Use
 from score2lead.read.midi_events import Track, read_tracks
-from score2lead.read.midi_notes import Use, Voice, voices_of
+from score2lead.read.midi_notes import PRESS, TimeAxis
+from score2lead.read.midi_parts import Voice, voices_of
 from score2lead.read.midi_text import read_texts
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
 
@@ -22,20 +21,19 @@ _LONGEST_NOTE = 256
 
 def read_midi(data: bytes) -> Score:
     kind, division, tracks = read_tracks(data)
-    voices = voices_of(tracks)
+    quarters, clock = _time_axis(division, tracks)
+    texts = read_texts(tracks)
+    voices = voices_of(tracks, lambda track, _: texts.names.get(track, ""), quarters)
     if kind == 2 and len({voice.track for voice in voices}) > 1:
         raise InputError("a type 2 MIDI file with several separate sequences; save each as its own file")
     pitched = [voice for voice in voices if voice.use == Use.PITCHED]
     if not pitched:
         raise InputError("no pitched notes: only drums or sound effects" if voices else "the file holds no notes")
     limits.require(len(pitched), limits.PARTS, "parts")
-    limits.require(sum(len(voice.presses) for voice in voices), limits.NOTES, "notes")
-    quarters, clock = _time_axis(division, tracks)
     notes = _without_strays(_notes(pitched, quarters))
     end = float((notes["onset"] + notes["duration"]).max())
     limits.require(end, limits.QUARTERS, "quarter notes")
     drums = _notes([voice for voice in voices if voice.use == Use.DRUMS], quarters)
-    texts = read_texts(tracks)
     singers = [index for index, voice in enumerate(pitched) if voice.track == texts.lyric_track]
     singer = singers[0] if len(singers) == 1 else -1
     meters = [
@@ -51,7 +49,7 @@ def read_midi(data: bytes) -> Score:
     sung_at = quarters([tick for tick, *_ in texts.syllables]).tolist()
     return Score(
         notes=notes,
-        parts=tuple(Part(texts.names.get(voice.track, ""), voice.program, voice.volume) for voice in pitched),
+        parts=tuple(Part(voice.name, voice.program, voice.volume) for voice in pitched),
         bars=bars_from_meters(meters, end),
         clock=clock,
         drums=drums[drums["onset"] < end],
@@ -68,7 +66,7 @@ def _metas(tracks: list[Track], wanted: int, size: int) -> list[tuple[int, bytes
     return sorted((meta for meta in found if len(meta[1]) >= size), key=lambda meta: meta[0])
 
 
-def _time_axis(division: int, tracks: list[Track]) -> tuple[Callable[[ArrayLike], Array], Clock]:
+def _time_axis(division: int, tracks: list[Track]) -> tuple[TimeAxis, Clock]:
     """A function from ticks to quarter notes, and the clock."""
     periods = {tick: period for tick, data in _metas(tracks, _TEMPO, 3) if (period := int.from_bytes(data[:3]))}
     is_smpte = division >= 0x8000
@@ -85,12 +83,12 @@ def _time_axis(division: int, tracks: list[Track]) -> tuple[Callable[[ArrayLike]
     return lambda ticks: clock.to_quarters(np.asarray(ticks) / ticks_a_second).round(6), clock
 
 
-def _notes(voices: list[Voice], quarters: Callable[[ArrayLike], Array]) -> Array:
-    presses = np.array([press for voice in voices for press in voice.presses], np.int64).reshape(-1, 4)
+def _notes(voices: list[Voice], quarters: TimeAxis) -> Array:
+    presses = np.concatenate([np.zeros(0, PRESS), *(voice.presses for voice in voices)])
     notes = np.zeros(len(presses), NOTE)
-    notes["onset"] = quarters(presses[:, 0])
-    notes["duration"] = np.clip(quarters(presses[:, 1]) - notes["onset"], 1e-3, _LONGEST_NOTE)
-    notes["pitch"], notes["velocity"], notes["spelling"] = presses[:, 2], presses[:, 3], UNSPELLED
+    notes["onset"] = quarters(presses["start"])
+    notes["duration"] = np.clip(quarters(presses["end"]) - notes["onset"], 1e-3, _LONGEST_NOTE)
+    notes["pitch"], notes["velocity"], notes["spelling"] = presses["pitch"], presses["velocity"], UNSPELLED
     notes["part"] = np.repeat(np.arange(len(voices)), [len(voice.presses) for voice in voices])
     return notes[distinct_order(notes)]
 

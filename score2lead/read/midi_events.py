@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from score2lead import limits
 from score2lead.errors import InputError
@@ -10,22 +11,37 @@ from score2lead.errors import InputError
 SYSEX = -1
 _END_OF_TRACK = 0x2F
 _END_OF_TRACK_BYTES, _BYTES_BETWEEN_CHECKS = 4, 4096
-_KEPT_CONTROLLERS = frozenset({0, 7, 120, 123})
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
+
+
+class Control(IntEnum):
+    """The controllers that matter to us, and after them the other things that a channel can be told."""
+
+    BANK = 0
+    DATA = 6
+    VOLUME = 7
+    PEDAL = 64
+    NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 98, 99, 100, 101
+    SOUND_OFF, RESET, NOTES_OFF = 120, 121, 123
+    PROGRAM, BEND = 128, 129
+    STANDARD, KIT, KEY_SHIFT, MASTER_SHIFT, BEND_RANGE = range(130, 135)  # told by system exclusive messages
+
+
+_KEPT_CONTROLLERS = frozenset(control.value for control in Control if control < Control.PROGRAM)
+_PROGRAM, _BEND = Control.PROGRAM.value, Control.BEND.value
 
 
 @dataclass
 class Track:
     keys: list[tuple[int, int, int, int]] = field(default_factory=list)  # tick, channel, pitch, velocity (0: release)
-    controls: list[tuple[int, int, int, int]] = field(default_factory=list)  # tick, channel, controller, value
-    programs: list[tuple[int, int, int]] = field(default_factory=list)  # tick, channel, program
+    controls: list[tuple[int, int, int, int]] = field(default_factory=list)  # tick, channel, Control, value
     metas: list[tuple[int, int, bytes]] = field(default_factory=list)  # tick, type or SYSEX, data
     last_tick: int = 0
     closed: bool = False
 
     @property
     def size(self) -> int:
-        return len(self.keys) + len(self.controls) + len(self.programs) + len(self.metas)
+        return len(self.keys) + len(self.controls) + len(self.metas)
 
 
 def read_tracks(data: bytes) -> tuple[int, int, list[Track]]:
@@ -81,7 +97,9 @@ def _read_track(data: bytes, at: int, stop: int, earlier_events: int) -> tuple[T
             elif kind == 11 and data[at] in _KEPT_CONTROLLERS:
                 track.controls.append((tick, channel, data[at], min(data[at + 1], 127)))
             elif kind == 12:
-                track.programs.append((tick, channel, data[at] & 0x7F))
+                track.controls.append((tick, channel, _PROGRAM, data[at] & 0x7F))
+            elif kind == 14:
+                track.controls.append((tick, channel, _BEND, (data[at + 1] & 0x7F) << 7 | data[at] & 0x7F))
             at += 1 if kind in (12, 13) else 2
     except IndexError:
         pass  # the data ended inside an event; the caller judges whether music was lost

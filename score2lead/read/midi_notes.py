@@ -1,111 +1,45 @@
-"""Key presses and releases to notes, and MIDI channels to parts."""
+"""Key presses and releases to notes as they sound: bent, tuned, and held by the pedal."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from enum import IntEnum
+from collections import defaultdict
+from collections.abc import Callable
 
-from score2lead.read.midi_events import SYSEX, Track
+import numpy as np
+from numpy.typing import ArrayLike
 
-_DRUM_CHANNEL = 9
-_DRUM_BANKS, _MELODY_BANK = frozenset({120, 126, 127}), 121
-_GS_CHANNEL_OF_BLOCK = (9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15)
-_ALL_NOTES_OFF = (120, 123)
-_PORT = 0x21
-_FIRST_UNPITCHED_PROGRAMS = (115, 119)  # of drums, and of sound effects
+from score2lead.read.midi_channels import Timeline
+from score2lead.read.midi_events import Control, Track
+from score2lead.score import Array
 
-Press = tuple[int, int, int, int]  # start tick, end tick, pitch, velocity
+PRESS = np.dtype([("start", "i8"), ("end", "i8"), ("pitch", "i8"), ("velocity", "i8")])  # times in ticks
+TimeAxis = Callable[[ArrayLike], Array]  # from ticks to quarter notes
 
-
-class Use(IntEnum):
-    PITCHED = 0
-    DRUMS = 1
-    EFFECTS = 2
+_ALL_NOTES_OFF = (Control.SOUND_OFF, Control.NOTES_OFF)
+_IN_TUNE = 0.35  # semitones: room for vibrato on a bent note, while a slide stays that near no pitch for long
+_WIDEST_FALL = 9  # semitones: a note further below is accompaniment, and does not carry on the line
+_SHORTEST_REST = 0.45  # quarter notes: about an eighth; a shorter gap is articulation, and is never written
 
 
-@dataclass
-class Voice:
-    """What one track plays on one channel."""
-
-    track: int
-    presses: list[Press]
-    program: int
-    volume: int
-    use: Use
-
-
-def voices_of(tracks: list[Track]) -> list[Voice]:
-    ports = [next((data[0] for _, kind, data in track.metas if kind == _PORT), 0) for track in tracks]
-    kits = _kit_channels(tracks)
-    # Type 1 files often set a channel up on another track than the one that plays it.
-    own: dict[tuple, list[tuple[int, int]]] = defaultdict(list)
-    shared: dict[tuple, list[tuple[int, int]]] = defaultdict(list)
-    for index, (port, track) in enumerate(zip(ports, tracks)):
-        for tick, channel, setting, value in track.controls + [(t, c, "program", p) for t, c, p in track.programs]:
-            own[index, channel, setting].append((tick, value))
-            shared[port, channel, setting].append((tick, value))
-    for changes in shared.values():
-        changes.sort(key=lambda change: change[0])
-
-    def changes_of(index: int, channel: int, setting: int | str) -> list[tuple[int, int]]:
-        return own[index, channel, setting] or shared[ports[index], channel, setting]
-
-    def setting_at(tick: int, index: int, channel: int, setting: int | str, default: int) -> int:
-        changes = changes_of(index, channel, setting)
-        return changes[max(bisect_right(changes, (tick, 128)) - 1, 0)][1] if changes else default
-
-    is_gs = any(kind == SYSEX and data[:1] == b"\x41" for track in tracks for _, kind, data in track.metas)
-    voices = []
-    for index, track in enumerate(tracks):
-        for channel, presses in sorted(_presses(track).items()):
-            # A channel may turn from a sound effect or a kit into an instrument, so each note is judged when it starts.
-            uses: dict[Use, list[tuple[Press, int]]] = defaultdict(list)
-            ticks = [tick for setting in ("program", 0) for tick, _ in changes_of(index, channel, setting)]
-            edges = sorted({0, len(presses), *(bisect_left(presses, (tick,)) for tick in ticks)})
-            for first, last in zip(edges, edges[1:]):
-                program, bank = (setting_at(presses[first][0], index, channel, each, 0) for each in ("program", 0))
-                # GS keeps melodic sounds in the banks that others use for kits.
-                is_kit = (channel in kits and bank != _MELODY_BANK) or (bank in _DRUM_BANKS and not is_gs)
-                use = Use.DRUMS if is_kit else Use(bisect_right(_FIRST_UNPITCHED_PROGRAMS, program))
-                uses[use] += [(press, program) for press in presses[first:last]]
-            for use, played in uses.items():
-                program = Counter(program for _, program in played).most_common(1)[0][0]
-                volume = setting_at(played[len(played) // 2][0][0], index, channel, 7, 100)
-                voices.append(Voice(index, [press for press, _ in played], program, volume, use))
-    return voices
-
-
-def _kit_channels(tracks: list[Track]) -> set[int]:
-    kits = {_DRUM_CHANNEL}
-    for data in (data for track in tracks for _, kind, data in track.metas if kind == SYSEX and len(data) >= 8):
-        if data[0] == 0x41 and data[2:5] == b"\x42\x12\x40" and data[5] >> 4 == 1 and data[6] == 0x15:
-            (kits.add if data[7] else kits.discard)(_GS_CHANNEL_OF_BLOCK[data[5] & 15])
-        elif data[0] == 0x43 and data[2:4] == b"\x4c\x08" and data[5] == 7 and data[6]:
-            kits.add(data[4])
-    return kits
-
-
-def _presses(track: Track) -> dict[int, list[Press]]:
+def presses_of(track: Track) -> dict[int, Array]:
+    """For each channel, PRESS rows in order of time."""
     attacks: dict[tuple[int, int], list[tuple[int, int]]] = defaultdict(list)
     releases: dict[tuple[int, int], list[int]] = defaultdict(list)
     for tick, channel, pitch, velocity in track.keys:
         if velocity:
             attacks[channel, pitch].append((tick, velocity))
-        elif attacks[channel, pitch]:
+        elif (channel, pitch) in attacks:
             releases[channel, pitch].append(tick)
     silences: dict[int, list[int]] = defaultdict(list)
-    for tick, channel, controller, _ in track.controls:
-        if controller in _ALL_NOTES_OFF:
+    for tick, channel, control, _ in track.controls:
+        if control in _ALL_NOTES_OFF:
             silences[channel].append(tick)
-    by_channel: dict[int, list[Press]] = defaultdict(list)
+    by_channel: dict[int, list[tuple[int, int, int, int]]] = defaultdict(list)
     for (channel, pitch), struck in attacks.items():
         ends = _ends([tick for tick, _ in struck], releases[channel, pitch], silences[channel], track.last_tick)
-        for (start, velocity), end in zip(struck, ends):
-            if end > start or channel == _DRUM_CHANNEL:
-                by_channel[channel].append((start, end, pitch, velocity))
-    return {channel: sorted(presses) for channel, presses in by_channel.items()}
+        by_channel[channel] += [(start, end, pitch, velocity) for (start, velocity), end in zip(struck, ends)]
+    return {channel: np.array(sorted(by_channel[channel]), PRESS) for channel in sorted(by_channel)}
 
 
 def _ends(starts: list[int], releases: list[int], silences: list[int], last_tick: int) -> list[int]:
@@ -122,3 +56,38 @@ def _ends(starts: list[int], releases: list[int], silences: list[int], last_tick
             limit = min(limit, candidates[found]) if found < len(candidates) else limit
         ends.append(limit)
     return ends
+
+
+def lasting_bends(presses: Array, bend: Timeline) -> Array:
+    """For each press, the whole semitones by which it is bent for most of its length. Scoops and vibrato give 0."""
+    ticks, semitones = bend.arrays()
+    steps = np.where(np.abs(semitones - semitones.round()) <= _IN_TUNE, semitones.round(), 0).astype(int)
+    ticks = np.append(ticks, max(ticks[-1], presses["end"].max()) + 1)
+    bends = np.zeros(len(presses), int)
+    for step in set(steps.tolist()) - {0}:
+        so_far = np.append(0, np.cumsum(np.diff(ticks) * (steps == step)))
+        bent_for = np.interp(presses["end"], ticks, so_far) - np.interp(presses["start"], ticks, so_far)
+        bends[2 * bent_for > presses["end"] - presses["start"]] = step
+    return bends
+
+
+def pedalled_ends(presses: Array, pedal: Timeline, quarters: TimeAxis) -> Array:
+    """The pedal holds the top note through what would be a rest: until it lifts, or the line goes on.
+
+    Other notes keep the length of their keys, which is how a tune is told from the figures under it. Letting
+    all of them ring lowered melody F1 on one-track pop piano from 0.96 to 0.82."""
+    ticks, is_down = pedal.arrays()
+    starts, ends, pitches = presses["start"], presses["end"], presses["pitch"]
+    last = max(ticks[-1], ends.max())  # where a pedal that never lifts stops holding
+    lifts = np.append(ticks[is_down == 0], last)
+    held_until = np.where(pedal.at(ends - 1), lifts[np.searchsorted(lifts, ends)], ends)
+    # Judging a note at its middle passes over rolled chords and legato overlaps.
+    middles = (starts + ends) // 2
+    for pitch in np.unique(pitches[held_until > ends]):
+        own, higher = pitches == pitch, pitches > pitch
+        covered_until = np.maximum.accumulate(np.append(0, ends[higher]))
+        is_top = covered_until[np.searchsorted(starts[higher], middles[own], "right")] <= middles[own]
+        line = starts[pitches >= pitch - _WIDEST_FALL]
+        goes_on = np.append(line, last)[np.searchsorted(line, middles[own], "right")]
+        held_until[own] = np.where(is_top, np.minimum(held_until[own], goes_on), ends[own])
+    return np.where(quarters(held_until) - quarters(ends) >= _SHORTEST_REST, held_until, ends)
