@@ -13,6 +13,11 @@ BARS = 20_000
 PARTS = 512
 
 
+def quarters_for(notes: int) -> int:
+    """Time and memory follow the length of a score, so a few notes may not span days of silence."""
+    return 2_000 + 2 * notes
+
+
 def require(amount: float, limit: int, unit: str) -> None:
     if not amount <= limit:  # also refuses NaN
         raise InputError(f"too large: over the limit of {limit:,} {unit}")

@@ -87,32 +87,6 @@ def test_a_channel_that_opens_with_a_sound_effect_keeps_its_later_notes():
 
 
 @pytest.mark.parametrize(
-    ("codec", "title"),
-    [
-        ("utf-8", "Étoile ★"),
-        ("latin-1", "Ah ! vous dirai-je, mère chérie"),
-        ("cp932", "荒城の月 メロディー"),
-        ("gbk", "一闪一闪小星星"),
-    ],
-)
-def test_text_encodings(codec, title):
-    assert read_score(smf([[(0, meta(3, title.encode(codec) + b"\0"))], part(TUNE)])).title == title
-
-
-@pytest.mark.parametrize(
-    ("kind", "syllables"),
-    [
-        (1, ["@TStar", "\\Twin", "kle", " lit", "tle", "/star"]),
-        (5, ["", "Twin", "kle ", "lit", "tle ", "star\r"]),
-        (5, ["", "Twin-", "kle", "lit-", "tle", "star"]),
-    ],
-)
-def test_each_way_of_marking_words(kind, syllables):
-    score = read_score(midi(TUNE, extra=[(at, meta(kind, text.encode())) for at, text in enumerate(syllables)]))
-    assert [each.text + "-" * each.continues for each in score.lyrics] == ["Twin-", "kle", "lit-", "tle", "star"]
-
-
-@pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "empty"),
@@ -123,7 +97,8 @@ def test_each_way_of_marking_words(kind, syllables):
         (smf([part(TUNE)], division=0), "zero ticks"),
         (smf([part(TUNE), part(TUNE)], kind=2), "type 2"),
         (midi(line([60] * 300, 200.0)), "limit of 50,000 quarter notes"),
-        (midi(line([60] * 300, 20.0), bpm=5), "seconds of music"),
+        (midi(line([60] * 300, 100.0), bpm=400), "2,600 quarter notes for a file of 300 notes"),
+        (midi(line([60] * 300, 8.0), bpm=5), "seconds of music"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

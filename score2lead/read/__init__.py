@@ -21,13 +21,14 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"cannot be read: {error.strerror}") from error
 
 
-def read_score(data: bytes) -> Score:
+def read_score(data: bytes, encoding: str | None = None) -> Score:
+    """`encoding` is that of a MIDI file's text, which is guessed otherwise. MusicXML declares its own."""
     if not data:
         raise InputError("the file is empty")
     limits.require(len(data), limits.XML_BYTES, "bytes")
     header = data.find(b"MThd\0\0", 0, _WRAPPER_BYTES)
     if header >= 0 and not data.startswith(b"PK"):
-        score = read_midi(data[header:])
+        score = read_midi(data[header:], encoding)
     else:
         from score2lead.read.musicxml import read_musicxml
 

@@ -9,9 +9,13 @@ from score2lead.errors import InputError
 from score2lead.pitches import Key
 from score2lead.read.midi_channels import Use
 from score2lead.read.midi_events import Track, read_tracks
+from score2lead.read.midi_lyrics import read_syllables
 from score2lead.read.midi_notes import PRESS, TimeAxis
 from score2lead.read.midi_parts import Voice, voices_of
-from score2lead.read.midi_text import read_texts
+from score2lead.read.midi_text import Kind, Text, names_in, read_texts
+from score2lead.read.midi_title import composer_of, part_names, title_of
+from score2lead.read.midi_underlay import sung_times
+from score2lead.read.text import clean
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
 
 _TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
@@ -19,11 +23,13 @@ _STRAY_GAP, _STRAY_NOTES = 512, 4  # this few notes, this many quarters from all
 _LONGEST_NOTE = 256
 
 
-def read_midi(data: bytes) -> Score:
+def read_midi(data: bytes, encoding: str | None = None) -> Score:
     kind, division, tracks = read_tracks(data)
     quarters, clock = _time_axis(division, tracks)
-    texts = read_texts(tracks)
-    voices = voices_of(tracks, lambda track, _: texts.names.get(track, ""), quarters)
+    texts = read_texts(tracks, encoding)
+    names = names_in(texts)
+    title = title_of(tracks, texts, names)
+    voices = voices_of(tracks, part_names(tracks, names, title), quarters)
     if kind == 2 and len({voice.track for voice in voices}) > 1:
         raise InputError("a type 2 MIDI file with several separate sequences; save each as its own file")
     pitched = [voice for voice in voices if voice.use == Use.PITCHED]
@@ -33,9 +39,8 @@ def read_midi(data: bytes) -> Score:
     notes = _without_strays(_notes(pitched, quarters))
     end = float((notes["onset"] + notes["duration"]).max())
     limits.require(end, limits.QUARTERS, "quarter notes")
+    limits.require(end, limits.quarters_for(len(notes)), f"quarter notes for a file of {len(notes):,} notes")
     drums = _notes([voice for voice in voices if voice.use == Use.DRUMS], quarters)
-    singers = [index for index, voice in enumerate(pitched) if voice.track == texts.lyric_track]
-    singer = singers[0] if len(singers) == 1 else -1
     meters = [
         (float(quarters(tick)), Meter(data[0], 2 ** data[1]))
         for tick, data in _metas(tracks, _METER, 2)
@@ -46,7 +51,7 @@ def read_midi(data: bytes) -> Score:
         for tick, data in _metas(tracks, _KEY, 2)
         if abs(int.from_bytes(data[:1], signed=True)) <= 7 and data[1] <= 1
     }
-    sung_at = quarters([tick for tick, *_ in texts.syllables]).tolist()
+    markers = sorted((each.tick, clean(each.text)) for each in texts if each.kind == Kind.MARKER)
     return Score(
         notes=notes,
         parts=tuple(Part(voice.name, voice.program, voice.volume) for voice in pitched),
@@ -54,11 +59,20 @@ def read_midi(data: bytes) -> Score:
         clock=clock,
         drums=drums[drums["onset"] < end],
         keys=tuple(keys.items()),
-        lyrics=tuple(Lyric(at, text, continues, singer) for at, (_, text, continues) in zip(sung_at, texts.syllables)),
-        markers=tuple((float(quarters(tick)), text) for tick, text in sorted(texts.markers)),
-        title=texts.title,
+        lyrics=_lyrics(texts, pitched, notes, quarters),
+        markers=tuple((float(quarters(tick)), text) for tick, text in markers if text),
+        title=title,
+        composer=composer_of(texts),
         meter_declared=bool(meters),
     )
+
+
+def _lyrics(texts: list[Text], voices: list[Voice], notes: Array, quarters: TimeAxis) -> tuple[Lyric, ...]:
+    track, syllables = read_syllables(texts)
+    singers = [index for index, voice in enumerate(voices) if voice.track == track]
+    times = sung_times(syllables, quarters([each.tick for each in syllables]), notes, singers).tolist()
+    part = singers[0] if len(singers) == 1 else -1
+    return tuple(Lyric(at, each.text, each.continues, part, opens=each.opens) for at, each in zip(times, syllables))
 
 
 def _metas(tracks: list[Track], wanted: int, size: int) -> list[tuple[int, bytes]]:

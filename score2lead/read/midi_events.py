@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 
 from score2lead import limits
 from score2lead.errors import InputError
 
 SYSEX = -1
+_CHUNK = re.compile(b"MTrk|XFIH|XFKM")  # Yamaha's XF keeps its credits and lyrics in chunks of their own
 _END_OF_TRACK = 0x2F
 _END_OF_TRACK_BYTES, _BYTES_BETWEEN_CHECKS = 4, 4096
 _SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
@@ -39,6 +42,11 @@ class Track:
     last_tick: int = 0
     closed: bool = False
 
+    @cached_property
+    def channels(self) -> set[int]:
+        """Those that the finished track plays on."""
+        return {key[1] for key in self.keys if key[3]}
+
     @property
     def size(self) -> int:
         return len(self.keys) + len(self.controls) + len(self.metas)
@@ -52,17 +60,17 @@ def read_tracks(data: bytes) -> tuple[int, int, list[Track]]:
     tracks: list[Track] = []
     events = 0
     # Searching for each chunk passes over vendor chunks, padding and wrong chunk lengths alike.
-    start = data.find(b"MTrk", 14)
-    while start >= 0:
-        body = start + 8
-        stop = body + int.from_bytes(data[start + 4 : body])
+    chunk = _CHUNK.search(data, 14)
+    while chunk:
+        body = chunk.end() + 4
+        stop = body + int.from_bytes(data[chunk.end() : body])
         track, used = _read_track(data, body, min(stop, len(data)), events)
-        if stop > len(data) + _END_OF_TRACK_BYTES and not track.closed:
+        if stop > len(data) + _END_OF_TRACK_BYTES and not track.closed and chunk[0] == b"MTrk":
             raise InputError(f"the MIDI file is cut short inside track {len(tracks) + 1}")
         tracks.append(track)
         events += track.size
         limits.require(len(tracks), limits.PARTS, "tracks")
-        start = data.find(b"MTrk", max(body, min(used, stop - _END_OF_TRACK_BYTES)))
+        chunk = _CHUNK.search(data, max(body, min(used, stop - _END_OF_TRACK_BYTES)))
     return int.from_bytes(data[8:10]), int.from_bytes(data[12:14]), tracks
 
 

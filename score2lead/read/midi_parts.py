@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from score2lead import limits
 from score2lead.read.midi_channels import Channel, Channels, Use
 from score2lead.read.midi_events import Track
 from score2lead.read.midi_notes import TimeAxis, lasting_bends, pedalled_ends, presses_of
+from score2lead.read.midi_text import Names
 from score2lead.score import Array
 
 _KIT_NAME = re.compile(
@@ -46,15 +47,15 @@ class Voice:
     use: Use
 
 
-def voices_of(tracks: list[Track], name_of: Callable[[int, int], str], quarters: TimeAxis) -> list[Voice]:
-    """`name_of` takes a track and a channel."""
+def voices_of(tracks: list[Track], names: Names, quarters: TimeAxis) -> list[Voice]:
     channels, notes = Channels(tracks), 0
     voices: list[Voice] = []
     for index, track in enumerate(tracks):
         found: list[Voice] = []
         for number, presses in presses_of(track).items():
             limits.require(notes := notes + len(presses), limits.NOTES, "notes")
-            found += _voices_on(channels.heard_by(index, number), presses, index, name_of(index, number), quarters)
+            name = names.get((index, number)) or names.get((index, None), "")
+            found += _voices_on(channels.heard_by(index, number), presses, index, name, quarters)
         voices += _with_strings_joined(found)
     return voices
 

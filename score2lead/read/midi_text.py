@@ -1,73 +1,74 @@
-"""Titles, track names, markers and lyrics in MIDI files."""
+"""The text events of a MIDI file, decoded, and the names that they give to parts."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
 
 import chardet
 
 from score2lead.read.midi_events import Track
-from score2lead.read.text import clean
+from score2lead.read.text import checked_encoding, clean
 
-_TEXT, _NAME, _INSTRUMENT, _LYRIC, _MARKER = 1, 3, 4, 5, 6
-_ENCODINGS = ["utf-8", "cp1252", "cp1251", "cp932", "gb18030", "cp949", "big5hkscs"]
-_FEWEST_SYLLABLES = 4
-_BREAKS = " \r\n/\\"
-_UNSPACED_SCRIPT = re.compile("[\u2e80-\u9fff\uff00-\uffef]")
-_PLACEHOLDER = re.compile(r"(untitled|unnamed|(conductor|tempo|control|master|track|seq\w*|midi)\W*(track)?\W*\d*)?")
-
-
-@dataclass
-class Texts:
-    title: str = ""
-    names: dict[int, str] = field(default_factory=dict)
-    markers: list[tuple[int, str]] = field(default_factory=list)
-    syllables: list[tuple[int, str, bool]] = field(default_factory=list)  # tick, text, whether the word continues
-    lyric_track: int = -1
+_ENCODINGS = ["utf-8", "cp932", "gb18030", "cp949", "big5hkscs", "cp874", "koi8-r"]
+_ENCODINGS += [f"cp{page}" for page in range(1250, 1258)]
+_CHANNEL_PREFIX = 0x20
+# Neither a title nor sung.
+NOTICE = re.compile(
+    r"©|\(c\) ?\w|copyright|rights reserved|https?:|www\.|\w@\w|\.(com|net|org)\b"
+    r"|\b(seq\.?|sequenced?|arr\.?|arranged|generated|transcribed|karaoke) by\b",
+    re.IGNORECASE,
+)
 
 
-def read_texts(tracks: list[Track]) -> Texts:
-    raw = [
-        (index, tick, kind, data.replace(b"\0", b""))
-        for index, track in enumerate(tracks)
-        for tick, kind, data in track.metas
-        if kind in (_TEXT, _NAME, _INSTRUMENT, _LYRIC, _MARKER)
+class Kind(IntEnum):
+    TEXT = 1
+    NAME = 3
+    INSTRUMENT = 4
+    LYRIC = 5
+    MARKER = 6
+
+
+_KINDS = frozenset(Kind)
+
+
+class Text(NamedTuple):
+    track: int
+    tick: int
+    kind: int
+    text: str
+    channel: int | None  # where a channel prefix picks one of the several channels that its track plays
+
+
+Names = dict[tuple[int, int | None], str]  # by track and channel; None stands for the whole track
+
+
+def read_texts(tracks: list[Track], encoding: str | None) -> list[Text]:
+    found = []
+    for index, track in enumerate(tracks):
+        prefixed: dict[int, int] = {}  # by tick, since a prefix lapses when the music goes on
+        for tick, kind, data in track.metas:
+            if kind == _CHANNEL_PREFIX and data and len(track.channels) > 1:
+                prefixed[tick] = data[0]
+            elif kind in _KINDS:
+                channel = prefixed.get(tick)
+                found.append((index, tick, kind, data, channel if channel in track.channels else None))
+    # Syllables are joined into their words again, which is what tells one code page from another.
+    everything = b"".join(data + b" " * (kind != Kind.LYRIC) for _, _, kind, data, _ in found).replace(b"\0", b"")
+    codec = checked_encoding(
+        encoding or chardet.detect(everything, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    )
+    return [
+        Text(index, tick, kind, data.decode(codec, "replace").replace("\0", ""), channel)
+        for index, tick, kind, data, channel in found
     ]
-    everything = b" ".join(data for *_, data in raw)
-    encoding = chardet.detect(everything, include_encodings=_ENCODINGS, empty_input_encoding="utf-8")["encoding"]
-    texts, streams = Texts(), {}  # type: Texts, dict[tuple[int, int], list[tuple[int, str]]]
-    tags = []
-    for index, tick, kind, data in raw:
-        text = data.decode(encoding or "utf-8", "replace")
-        if kind in (_NAME, _INSTRUMENT):
-            texts.names[index] = texts.names.get(index) or clean(text)
-        elif kind == _MARKER and clean(text):
-            texts.markers.append((tick, clean(text)))
-        elif text.startswith("@"):
-            tags.append(text)
-        elif not text.startswith(("%", "{")):
-            streams.setdefault((index, kind), []).append((tick, text))
-    # Plain text events are lyrics only in a karaoke file; elsewhere they are credits and comments.
-    sung = {key: events for key, events in streams.items() if key[1] == _LYRIC or (key[1] == _TEXT and tags)}
-    if sung:
-        (texts.lyric_track, _), events = max(sung.items(), key=lambda item: len({tick for tick, _ in item[1]}))
-        texts.syllables = _syllables(events) if len(events) >= _FEWEST_SYLLABLES else []
-    is_conductor = bool(tracks) and (not tracks[0].keys or len({key[1] for key in tracks[0].keys}) > 1)
-    sequence_name = texts.names.pop(0, "") if is_conductor else ""
-    title = next((clean(tag[2:]) for tag in tags if tag.startswith("@T")), sequence_name)
-    texts.title = "" if _PLACEHOLDER.fullmatch(title.lower()) else title
-    return texts
 
 
-def _syllables(events: list[tuple[int, str]]) -> list[tuple[int, str, bool]]:
-    """Files mark words either with spaces around them, or with hyphens inside them."""
-    marks_words = sum(text != text.strip(" ") for _, text in events) > len(events) / 8
-    syllables = []
-    for (tick, text), (_, following) in zip(events, [*events[1:], (0, " ")]):
-        word = clean(text.strip(_BREAKS))
-        joined = marks_words and text[-1:] not in _BREAKS and following[:1] not in _BREAKS
-        if word.strip("-_"):
-            continues = word.endswith("-") or (joined and not _UNSPACED_SCRIPT.search(word))
-            syllables.append((tick, word.strip("-"), continues))
-    return syllables
+def names_in(texts: list[Text]) -> Names:
+    """The first track name of each, or else its first instrument name."""
+    names: Names = {}
+    for each in sorted((each for each in texts if each.kind in (Kind.NAME, Kind.INSTRUMENT)), key=lambda t: t.kind):
+        if name := clean(each.text):
+            names.setdefault((each.track, each.channel), name)
+    return names

@@ -1,0 +1,113 @@
+"""Lyric and karaoke events to syllables, with the file's own words, lines and verses."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple
+
+from score2lead.read.midi_text import NOTICE, Kind, Text
+from score2lead.read.text import clean
+
+_FEWEST_SYLLABLES = 4  # fewer are a remark, and so is any text that all stands at one time
+_FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event share a note
+_SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
+_LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
+_UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
+_UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
+_PIECE = re.compile(r"(\s*)(\S+)")
+_CHARACTER = re.compile(f"[{_UNSPACED}][ぁぃぅぇぉゃゅょっァィゥェォャュョッー、。，！？]*|[^{_UNSPACED}]+")
+_TAG = re.compile(r"\{[@#][^}\0]*\}?")
+_READING = re.compile(rf"\[[^\[\]]{{0,40}}\]|(?<=[{_UNSPACED}])\0?\([ぁ-ヿ\0]+\)")  # ruby, printed over the words
+_ESCAPE, _ENDS_IN_AN_ESCAPE = re.compile(r"\\([rnt\\{}\[\]])"), re.compile(r"\\[rn]\0")
+_LITERALS = {sign: chr(0xF0000 + ord(sign)) for sign in "\\{}[]"}  # private characters, while signs are read
+_ESCAPED = {"r": "\r", "n": "\n", "t": " "} | _LITERALS
+_RESTORED = {ord(private): sign for sign, private in _LITERALS.items()}
+_XF_SIGNS = str.maketrans({"^": " ", "%": " ", ">": " ", "/": _LINE, "<": _VERSE})
+_EDGE_SIGNS = re.compile(r"(?<=\0)[/\\<> ]+|[/\\ ]{1,4}(?=\0)")
+_KARAOKE_SIGNS = str.maketrans({"/": _LINE, "\\": _VERSE, "<": _VERSE, ">": " "})
+
+
+class Syllable(NamedTuple):
+    tick: int
+    text: str
+    continues: bool
+    opens: str
+    event: int  # the words of a line that came as one event share its number
+
+
+def read_syllables(texts: list[Text]) -> tuple[int, list[Syllable]]:
+    """The track that holds the lyrics, or -1, and their syllables."""
+    # Plain text events are lyrics only in a karaoke file; elsewhere they are credits and comments.
+    is_karaoke = any(each.text.startswith(("@", "\\")) for each in texts if each.kind == Kind.TEXT)
+    streams = defaultdict(list)
+    for each in texts:
+        if (each.kind == Kind.LYRIC or (each.kind == Kind.TEXT and is_karaoke)) and not _is_a_remark(each.text):
+            streams[each.track, each.kind].append(each)
+    events = max(streams.values(), key=lambda stream: len({each.tick for each in stream}), default=[])
+    syllables = _syllables([each.tick for each in events], _with_plain_breaks([each.text for each in events]))
+    if len(syllables) < _FEWEST_SYLLABLES or syllables[0].tick == syllables[-1].tick:
+        return -1, []
+    return events[0].track, syllables
+
+
+def _is_a_remark(text: str) -> bool:
+    return text.startswith("@") or bool(NOTICE.search(text))
+
+
+def _with_plain_breaks(events: list[str]) -> list[str]:
+    """Each dialect's signs as spaces, _LINE and _VERSE. The events are joined, since a sign may span several."""
+    text = _NEXT_EVENT.join(["", *events, ""])
+    if _TAG.search(text) or _ENDS_IN_AN_ESCAPE.search(text):  # RP-026; elsewhere "\now" starts a verse
+        text = _ESCAPE.sub(lambda found: _ESCAPED[found[1]], text)
+    for unsung in (_TAG, _READING):
+        text = unsung.sub(lambda found: _NEXT_EVENT * found[0].count(_NEXT_EVENT), text)
+    # A line feed ends a verse only where a carriage return alone ends the lines.
+    if re.search(r"\r(?!\0?\n)", text):
+        text = text.replace("\n", _VERSE)
+    else:
+        text = re.sub(r"\r(?=\0?\n)", "", text).replace("\n", _LINE)
+    if "^" in text:
+        text = text.translate(_XF_SIGNS)
+    else:
+        text = re.sub(r"(?<=\0)%[^\0]*", "", text)  # chord names
+        text = _EDGE_SIGNS.sub(lambda found: found[0].translate(_KARAOKE_SIGNS), text)
+    return text.translate(_RESTORED).split(_NEXT_EVENT)[1:-1]
+
+
+def _syllables(ticks: list[int], events: list[str]) -> list[Syllable]:
+    """Files mark words either with spaces around them, or with hyphens inside them."""
+    sizes = [len(_words(text)) for text in events]
+    holds_lines = median([size for size in sizes if size] or [0]) >= _FEWEST_WORDS_OF_A_LINE
+    marks_words = not holds_lines and sum(text != text.strip(" ") for text in events) > _SPACED_SHARE * len(events)
+    syllables: list[Syllable] = []
+    gap = _VERSE
+    for event, (tick, text, size) in enumerate(zip(ticks, events, sizes)):
+        is_line = holds_lines or size >= _FEWEST_WORDS_OF_A_LINE
+        for before, piece in _words(text) if is_line else re.findall(r"(\s*)(\S.*\S|\S)", text.rstrip(), re.DOTALL):
+            gap, word = gap + before, clean(piece)
+            is_joined = word.startswith("-") or (marks_words and not gap and not _UNSPACED_SCRIPT.search(word))
+            if word.strip("-_"):
+                if syllables and is_joined and not _opening(gap):
+                    syllables[-1] = syllables[-1]._replace(continues=True)
+                syllables.append(Syllable(tick, word.strip("-"), word.endswith("-"), _opening(gap), event))
+                gap = ""
+        gap += text[len(text.rstrip()) :]
+    # The first syllable opens a verse only in a file that has breaks at all.
+    if syllables and not any(each.opens for each in syllables[1:]):
+        syllables[0] = syllables[0]._replace(opens="")
+    return syllables
+
+
+def _words(text: str) -> list[tuple[str, str]]:
+    """Each word with the spaces and breaks before it. Chinese and Japanese go by the character."""
+    return [
+        ("" if index else before, piece)
+        for before, word in _PIECE.findall(text.rstrip())
+        for index, piece in enumerate(_CHARACTER.findall(word))
+    ]
+
+
+def _opening(gap: str) -> str:
+    return "verse" if _VERSE in gap or gap.count(_LINE) > 1 else "line" if _LINE in gap else ""

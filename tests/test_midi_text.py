@@ -1,0 +1,149 @@
+"""Lyrics, titles and names in MIDI files."""
+
+import struct
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scores import HARMONY, TUNE, line, meta, midi, part, smf
+
+from score2lead import OptionError
+from score2lead.read import read_score
+
+TEXT, NAME, INSTRUMENT, LYRIC, PREFIX = 1, 3, 4, 5, 0x20
+
+
+def events(kind, texts, codec="utf-8", step=1):
+    return [(index * step, meta(kind, text.encode(codec))) for index, text in enumerate(texts)]
+
+
+def sung(score):
+    """With / for a new line and // for a new verse."""
+    signs = {"": "", "line": "/ ", "verse": "// "}
+    return "".join(signs[each.opens] + each.text + ("-" if each.continues else " ") for each in score.lyrics).strip()
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts"),
+    [
+        (TEXT, "@TStar|\\Twin|kle|/lit|tle| star|\\now"),
+        (LYRIC, "Twin|kle \r|lit|tle |star \r|\n|now "),
+        (LYRIC, "Twin|kle \r\n|lit|tle |star \r\n|\r\n|now "),
+        (LYRIC, "Twin-|kle\n|lit|-tle|star\n\n|now"),
+        (LYRIC, "\\Twin|kle|%Am7|/lit|tle| star|\\now"),
+        (LYRIC, "<Twin|kle^/|>lit|tle%|star^/|<now^"),
+        (LYRIC, "{@LATIN}|{#TITLE=Star}{#}Twin|kle\\r|lit|tle\\t|star[ho|shi] \\n|now "),
+        (LYRIC, "(c) 1999 Someone|Twin|kle \r|lit|tle |star\n|now "),
+    ],
+    ids="karaoke rp-017 windows hyphens karaoke-in-lyrics xf rp-026 notice".split(),
+)
+def test_each_way_of_marking_words_lines_and_verses(kind, texts):
+    score = read_score(midi(TUNE, extra=events(kind, texts.split("|"))))
+    assert sung(score) == "// Twin-kle / lit-tle star // now"
+
+
+def test_escaped_signs_are_sung():
+    score = read_score(midi(TUNE, extra=events(LYRIC, ["{@LATIN}a ", "\\[b\\] ", "c\\\\ ", "and/or "])))
+    assert sung(score) == "a [b] c\\ and/or"
+
+
+def test_xf_chunks():
+    def chunk(name, track):
+        return name + smf([track])[18:]
+
+    header = chunk(b"XFIH", events(TEXT, ["XFln:L1:Star:Trad.:Jane Taylor:::"]))
+    score = read_score(midi(TUNE) + header + chunk(b"XFKM", events(LYRIC, ["Twin", "kle^", "lit", "tle^"])))
+    assert (sung(score), score.title, score.composer) == ("Twin-kle lit-tle", "Star", "Trad.")
+    assert len(read_score(midi(TUNE) + b"XFKM" + struct.pack(">I", 99)).notes) == len(TUNE)
+
+
+def test_whole_lines_are_spread_over_the_singers_notes():
+    lines = events(LYRIC, ["Twinkle twinkle little star\r", "How I wonder what you are\r"], step=8)
+    score = read_score(midi(line([84, 88] * 32, 0.5), HARMONY, TUNE, extra=lines))
+    assert sung(score) == "// Twinkle twinkle little star / How I wonder what you are"
+    assert [each.onset for each in score.lyrics] == [0, 2, 4, 6, 8, 9, 10, 12, 13, 14]
+
+
+def test_a_line_without_spaces_goes_by_the_character():
+    score = read_score(midi(TUNE, extra=events(LYRIC, ["一闪一闪亮晶晶", "满天都是小星星"], step=8)))
+    assert [each.onset for each in score.lyrics] == [at for at, *_ in TUNE[:14]]
+
+
+@given(st.lists(st.lists(st.text("abcé", min_size=1, max_size=9), min_size=3, max_size=40), min_size=2, max_size=6))
+def test_no_word_of_a_line_is_lost(lines):
+    lyrics = read_score(midi(TUNE, extra=events(LYRIC, map(" ".join, lines), step=7), names=["é" * 9])).lyrics
+    assert [each.text for each in lyrics] == [word for words in lines for word in words]
+    assert [each.onset for each in lyrics] == sorted(each.onset for each in lyrics)
+
+
+@pytest.mark.parametrize(("kind", "step"), [(TEXT, 4), (LYRIC, 0)])
+def test_comments_are_not_lyrics(kind, step):
+    assert not read_score(
+        midi(TUNE, extra=events(kind, ["Play this softly", "and then with more force"], step=step))
+    ).lyrics
+
+
+@pytest.mark.parametrize(
+    ("codec", "words"),
+    [
+        ("utf-8", "Étoile ★"),
+        ("cp1252", "Ah ! vous dirai-je, mère chérie"),
+        ("cp1252", "Vem kan segla förutan vind, vem kan ro utan åror"),
+        ("cp1250", "Wlazł kotek na płotek i mruga, ładna to piosenka niedługa"),
+        ("cp1250", "Skákal pes přes oves, přes zelenou louku, šel za ním myslivec"),
+        ("cp1251", "Во поле берёза стояла"),
+        ("koi8-r", "Во поле береза стояла, во поле кудрявая стояла"),
+        ("cp1253", "Φεγγαράκι μου λαμπρό, φέγγε μου να περπατώ"),
+        ("cp1254", "Üsküdar'a gider iken aldı da bir yağmur"),
+        ("cp1255", "הבה נגילה הבה נגילה ונשמחה"),
+        ("cp932", "荒城の月 メロディー"),
+        ("gbk", "一闪一闪小星星"),
+        ("cp949", "아리랑 아리랑 아라리요"),
+    ],
+)
+def test_text_encodings(codec, words):
+    assert read_score(midi(TUNE, extra=events(NAME, [words + "\0"], codec))).title == words
+
+
+def test_a_given_encoding_settles_what_cannot_be_guessed():
+    data = midi(TUNE, extra=events(NAME, ["Žluťoučký"], "cp852"))
+    assert read_score(data, "cp852").title == "Žluťoučký"
+    for name in ("klingon", "base64", "idna"):
+        with pytest.raises(OptionError, match="--encoding"):
+            read_score(data, name)
+
+
+def named(name, notes=(), channel=0):
+    return part(notes, channel, name=name.encode())
+
+
+@pytest.mark.parametrize(
+    ("first", "playing", "last", "title"),
+    [
+        ("Piano Man", ["Flute", "Piano"], [], "Piano Man"),
+        ("Tempo Track", ["Flute", "Piano"], ["-----", "Evening Star", "by Someone"], "Evening Star"),
+        ("", ["Unchained Melody"] * 2, [], "Unchained Melody"),
+        ("", ["Evening Star", "Piano 2"], [], "Evening Star"),
+        ("Count-in", ["Fat Bass", "Piano"], ["Click 4/4", "Muted Trumpet"], ""),
+        ("Copyright 1999 Someone", ["Eliot", "Piano"], [], ""),
+        ("untitled", ["Acoustic Grand Piano"] * 2, ["Sequenced by", "Jo Someone"], ""),
+        ("Track 1", ["Warm Glow", "Cold Shimmer"], [], ""),
+    ],
+)
+def test_titles(first, playing, last, title):
+    players = [named(name, notes, channel) for channel, (name, notes) in enumerate(zip(playing, (TUNE, HARMONY)))]
+    score = read_score(smf([named(first), *players, *map(named, last)]))
+    assert score.title == title
+    assert [each.name for each in score.parts] == ["" if name == title else name for name in playing]
+
+
+@pytest.mark.parametrize(("name", "title", "part_name"), [("Evening Star", "Evening Star", ""), ("Oboe", "", "Oboe")])
+def test_the_name_of_a_single_track(name, title, part_name):
+    score = read_score(smf([named(name, TUNE)], kind=0))
+    assert (score.title, score.parts[0].name) == (title, part_name)
+
+
+def test_channel_prefixes_name_the_parts_of_one_track():
+    labels = [(NAME, b"Evening Star"), (PREFIX, b"\0"), (NAME, b"Vocal"), (PREFIX, b"\1"), (INSTRUMENT, b"Organ")]
+    score = read_score(smf([[(0, meta(*label)) for label in labels] + part(TUNE) + part(HARMONY, 1)], kind=0))
+    assert (score.title, [each.name for each in score.parts]) == ("Evening Star", ["Vocal", "Organ"])
