@@ -36,7 +36,9 @@ def test_the_exported_graph_equals_the_torch_network(network, device):
     converter = Converter(device="cpu")
     analysis = converter.analyse(EXAMPLES / "band.mid")
     inputs = {
-        "scorer": scorer_inputs(analysis.score, analysis.chords, analysis.events),
+        "scorer": scorer_inputs(
+            analysis.score, analysis.chords, analysis.events, converter.model.folder.shape("scorer")
+        ),
         "harmony": harmony_inputs(analysis.score),
         "beats": beat_inputs(analysis.score),
     }[network]

@@ -5,44 +5,73 @@ from __future__ import annotations
 import numpy as np
 
 from score2lead.arrays import moving_sum, tally
-from score2lead.features.voicing import PartLines
+from score2lead.features import Features
+from score2lead.features.voicing import EIGHTH, FIFTH, OCTAVE, WHOLE_TONE, PartLines
 from score2lead.score import Array
 
-_BLOCK_STEPS = 48
-_PITCH, _PITCH_SQUARED, _LOUDNESS, _GAP, _GAP_SQUARED, _ALONE = range(6)
+BLOCK_STEPS = 48  # four quarter notes, which needs no trust in the bar lines
+NEAR_BLOCKS = 2  # on each side
+# A part competes for the tune if most of its onsets are single notes, and it is no bass.
+_SINGLE_SHARE, _LOWEST_HEIGHT = 0.7, -0.5
+_MOST_LEGATO = 1.5  # of the time to the next onset; pedalled notes would swamp the mean
+_FAR_BEHIND = -3  # a part that trails the best by more looks no worse
 
 
-def part_features(part: Array, lines: PartLines, loudness: Array, traits: list[Array]) -> Array:
-    """Means of per-note traits over the part's top line: [notes, features]."""
-    height, gap = (lines.pitch - lines.pitch.mean()) / 12, np.log(np.minimum(lines.gap_after, 48) / 6)
-    leap = np.abs(lines.top_step)
-    measures = [height, height**2, loudness, gap, gap**2, lines.sizes[lines.onset] == 1]
-    measures += [leap == 0, (leap > 0) & (leap <= 2), leap > 7, lines.gap_after == lines.gap_before]
-    measures += [np.minimum((lines.end - lines.step) / lines.gap_after, 1.5), *traits]
-    block, top = lines.step // _BLOCK_STEPS, lines.top
+def part_features(lines: PartLines, loudness: Array, traits: Features) -> Features:
+    """Means of per-note traits over the part's top line."""
+    height = (lines.pitch - lines.pitch.mean()) / OCTAVE
+    gap, leap = np.log(np.minimum(lines.gap_after, BLOCK_STEPS) / EIGHTH), np.abs(lines.top_step)
+    measures = {
+        "height": height,
+        "height_spread": height**2,
+        "loudness": loudness,
+        "gap": gap,
+        "gap_spread": gap**2,
+        "single_notes": lines.sizes[lines.onset] == 1,
+        "repeated_notes": leap == 0,
+        "steps": (leap > 0) & (leap <= WHOLE_TONE),
+        "leaps": leap > FIFTH,
+        "even_rhythm": lines.gap_after == lines.gap_before,
+        "legato": np.minimum((lines.end - lines.step) / lines.gap_after, _MOST_LEGATO),
+        **traits,
+    }
+    block, part, top = lines.step // BLOCK_STEPS, lines.part, lines.top
     shape = (int(block.max()) + 1, int(part.max()) + 1)
-    sums = np.stack([tally(block[top], part[top], shape, measure[top]) for measure in measures], -1)
-    counts = tally(block[top], part[top], shape)
-    active = counts > 0
-    whole = _summary(sums.sum(0)[None], counts.sum(0)[None], active.sum(0)[None], shape[0])[0]
-    near = _summary(moving_sum(sums, 2, 2), moving_sum(counts, 2, 2), moving_sum(active, 2, 2), 5)
-    entry = np.log1p(active.argmax(0) - block.min()) / 2
-    return np.column_stack([whole[part], near[block, part], entry[part], np.log(active.sum(1)[block])])
+    sums = {name: tally(block[top], part[top], shape, measure[top]) for name, measure in measures.items()}
+    sums["onsets"] = tally(block[top], part[top], shape)
+    sums["blocks"] = active = sums["onsets"] > 0
+    whole = _summary({name: table.sum(0)[None] for name, table in sums.items()}, shape[0])
+    near = _summary({name: near_sum(table) for name, table in sums.items()}, 2 * NEAR_BLOCKS + 1)
+    return {
+        **{f"part.{name}": table[0, part] for name, table in whole.items()},
+        **{f"passage.{name}": table[block, part] for name, table in near.items()},
+        "part.entry": np.log1p(active.argmax(0) - block.min())[part] / 2,
+        "parts_playing": np.log(active.sum(1)[block]),
+    }
 
 
-def _summary(sums: Array, counts: Array, active_blocks: Array, blocks: int) -> Array:
-    means = sums / np.maximum(counts, 1)[..., None]
-    for mean, squared in ((_PITCH, _PITCH_SQUARED), (_GAP, _GAP_SQUARED)):
-        means[..., squared] = 2 * np.sqrt(np.maximum(means[..., squared] - means[..., mean] ** 2, 0))
-    playing = counts > 0
-    single_lines = playing & (means[..., _ALONE] > 0.7) & (means[..., _PITCH] > -0.5)
-    extras = [np.log1p(counts / np.maximum(active_blocks, 1)) - 1.5, active_blocks / blocks]
-    for values, rivals in (
-        (means[..., _PITCH], playing),
-        (means[..., _LOUDNESS], playing),
-        (means[..., _LOUDNESS], single_lines),
-        (np.log1p(counts), single_lines),
-    ):
-        best = np.where(rivals, values, -9).max(1, keepdims=True)
-        extras.append(np.clip(values - best, -3, 0))
-    return np.concatenate([means, np.stack(extras, -1)], -1, dtype=np.float32)
+def near_sum(table: Array) -> Array:
+    return moving_sum(table, NEAR_BLOCKS, NEAR_BLOCKS)
+
+
+def _summary(sums: Features, blocks: int) -> Features:
+    """From and to tables of [stretches, parts]."""
+    onsets, active = sums.pop("onsets"), sums.pop("blocks")
+    means = {name: table / np.maximum(onsets, 1) for name, table in sums.items()}
+    for name in ("height", "gap"):
+        means[f"{name}_spread"] = 2 * np.sqrt(np.maximum(means[f"{name}_spread"] - means[name] ** 2, 0))
+    playing = onsets > 0
+    lines = playing & (means["single_notes"] > _SINGLE_SHARE) & (means["height"] > _LOWEST_HEIGHT)
+    return means | {
+        "density": np.log1p(onsets / np.maximum(active, 1)) - 1.5,
+        "coverage": active / blocks,
+        "below_highest": _behind(means["height"], playing),
+        "below_loudest": _behind(means["loudness"], playing),
+        "below_loudest_line": _behind(means["loudness"], lines),
+        "below_busiest_line": _behind(np.log1p(onsets), lines),
+    }
+
+
+def _behind(values: Array, rivals: Array) -> Array:
+    best = np.where(rivals, values, -np.inf).max(1, keepdims=True)
+    return np.clip(values - best, _FAR_BEHIND, 0)

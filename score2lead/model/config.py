@@ -15,6 +15,7 @@ class Shape:
     dropout: float = 0.0
     musical: bool = True  # musical features, rotary attention and recurrence; otherwise the paper's plain inputs
     labelled: bool = False  # the scorer has learned from melody labels, so it can decide to rest
+    thinned: bool = False  # the scorer skips chords and the inner notes of each part
     # By name, in the order that the weights expect. Format 1 lists none, and means those of version 0.1.0.
     features: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()

@@ -12,7 +12,7 @@ from typing import Any
 from score2lead.errors import ModelError
 from score2lead.model.config import Shape
 
-FORMAT = 1
+FORMAT = 2  # since version 0.2.0, shapes list their features, outputs and chord qualities
 CONFIG, CARD = "config.json", "README.md"
 NETWORK_NAMES = ("scorer", "decoder", "harmony", "beats")
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -7,12 +7,13 @@ import math
 import torch
 from torch import Tensor, nn
 
-from score2lead.features.events import FEATURES
+from score2lead.features.events import features_of
 from score2lead.model.config import Shape
 from score2lead.networks.layers import EncoderBlock, FieldEmbedding, Recurrence, feed_forward, rebased, rotation
+from score2lead.selection.scores import OUTPUTS
 from score2lead.tokens import DURATION, INSTRUMENT, TYPE, Kind
 
-OUTPUTS = 3  # named in selection/scores.py
+_AFTER_EVERY_PART = 1024
 
 
 class Score2Lead(nn.Module):
@@ -22,10 +23,10 @@ class Score2Lead(nn.Module):
         super().__init__()
         self.shape = shape
         self.blocks = nn.ModuleList(EncoderBlock(shape) for _ in range(shape.layers))
-        self.head = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, OUTPUTS))
+        self.head = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, len(OUTPUTS)))
         if shape.musical:
             self.embedding = FieldEmbedding(shape.width, (TYPE, DURATION, INSTRUMENT))
-            self.features = nn.Linear(FEATURES, shape.width)
+            self.features = nn.Linear(len(features_of(shape)), shape.width)
             self.combine = feed_forward(shape.width, shape.feed_forward)
             self.recurrences = nn.ModuleList(Recurrence(shape.width) for _ in range(shape.layers))
             self.register_buffer("frequencies", _frequencies(shape.width // shape.heads // 2), persistent=False)
@@ -34,12 +35,13 @@ class Score2Lead(nn.Module):
             self.positions = nn.Parameter(0.2 * torch.randn(shape.window, shape.width))
 
     def example_inputs(self) -> dict[str, Tensor]:
-        inputs = {"tokens": torch.ones(1, self.shape.window, 6, dtype=torch.long)}
-        musical = {"features": torch.ones(1, self.shape.window, FEATURES), "place": torch.ones(1, self.shape.window, 3)}
+        size = 1, self.shape.window
+        inputs = {"tokens": torch.ones(*size, 6, dtype=torch.long)}
+        musical = {"features": torch.ones(*size, len(features_of(self.shape))), "place": torch.ones(*size, 3)}
         return inputs | musical if self.shape.musical else inputs
 
     def forward(self, tokens: Tensor, features: Tensor | None = None, place: Tensor | None = None) -> Tensor:
-        """[B, N, 6] tokens, [B, N, FEATURES] and [B, N, 3] to [B, N, OUTPUTS]."""
+        """[B, N, 6] tokens, [B, N, features] and [B, N, 3] to [B, N, outputs]."""
         present = tokens[..., TYPE] != int(Kind.PADDING)
         if features is None or place is None:
             x = self.embedding(rebased(tokens)) + self.positions[: tokens.shape[1]]
@@ -49,12 +51,14 @@ class Score2Lead(nn.Module):
         # Events are taken part by part, so that the recurrence follows one player at a time.
         # Attention does not mind, since it knows places only by rotation.
         length = self.shape.window
-        order = (torch.where(present, place[..., 2], 1024).long() * length + torch.arange(length).to(tokens)).argsort(1)
+        part = torch.where(present, place[..., 2], _AFTER_EVERY_PART).long()
+        order = (part * length + torch.arange(length).to(tokens)).argsort(1)
+        mask = present.gather(1, order)[:, None, None]
         x = _taken(self.embedding(tokens) + self.features(features), order)
         x = x + self.combine(x)
         turn = rotation((_taken(place - place[:, :1], order)[..., None] * self.frequencies).sum(-2))
         for recurrence, block in zip(self.recurrences, self.blocks):
-            x = block(recurrence(x), turn, present[:, None, None])
+            x = block(recurrence(x), turn, mask)
         return _taken(self.head(x), order.argsort(1))
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -40,7 +42,11 @@ class Objective(nn.Module):
         self.networks, self.reconstruction_weight = nn.ModuleDict(networks), reconstruction_weight
 
     def scores(self, batch: Batch) -> Tensor:
-        return self.networks["scorer"](batch["tokens"], batch.get("features"), batch.get("place"))
+        scorer = partial(self.networks["scorer"], features=batch.get("features"), place=batch.get("place"))
+        if "scored" not in batch:
+            return scorer(batch["tokens"])
+        scored = batch["scored"][..., None]
+        return torch.where(scored, scorer(batch["tokens"] * scored), batch["unscored"])
 
     def label_figures(self, scores: Tensor, batch: Batch) -> Figures:
         lead, tune = (

@@ -14,12 +14,14 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from score2lead.errors import InputError, OptionError, OutputError
+from score2lead.features.events import known_features
 from score2lead.files import write_atomically, writing_to
 from score2lead.model.config import Shape
 from score2lead.model.find import find_model
 from score2lead.model.folder import CONFIG, ModelFolder
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS
+from score2lead.selection.scores import OUTPUTS
 from score2lead.training import beats, checkpoint, examples, harmony, objectives
 from score2lead.training.batches import Cutter, Sampler
 from score2lead.training.card import write_card
@@ -142,8 +144,17 @@ def _networks(run: Path, settings: Settings, state: checkpoint.State) -> dict[st
     networks = {}
     for name in names:
         source = next((folder for folder in sources if name in folder.shapes), None)
-        networks[name] = load_network(source, name) if source else NETWORKS[name](settings.shapes[name])
+        networks[name] = (
+            load_network(source, name) if source else NETWORKS[name](_described(name, settings.shapes[name]))
+        )
     return networks
+
+
+def _described(network: str, shape: Shape) -> Shape:
+    """A new scorer takes every feature that this version has, and lists them."""
+    if network != "scorer":
+        return shape
+    return replace(shape, features=shape.features or known_features() * shape.musical, outputs=OUTPUTS)
 
 
 def _cutter(settings: Settings, networks: dict[str, Any]) -> Cutter:
