@@ -19,14 +19,17 @@ def prepare(
     output: Corpus,
     model: ModelName = None,
     recognise: Annotated[bool, Option(help="Find the bars and chords of pieces that have no labels for them.")] = True,
+    chorales: Annotated[bool, Option("--chorales", help="Add the Bach chorales that come with music21.")] = False,
     jobs: Jobs = None,
     force: Force = False,
 ) -> None:
     """Read scores and their labels into a corpus for training and evaluation."""
     from score2lead.model.find import chosen_name
-    from score2lead.training.prepare import reading_tasks
+    from score2lead.training.prepare import chorale_tasks, reading_tasks
 
-    write_tasks(reading_tasks(sources, chosen_name(model) if recognise else None), output, jobs, force)
+    recogniser = chosen_name(model) if recognise else None
+    tasks = reading_tasks(sources, recogniser) + (chorale_tasks(recogniser) if chorales else [])
+    write_tasks(tasks, output, jobs, force)
 
 
 def arrange(

@@ -26,8 +26,8 @@ from score2lead.selection.scores import KEEP, TUNE
 from score2lead.tokens import note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.piece import SPLITS, Piece, Role, is_named
-from score2lead.vocabulary import NO_CHORD_CLASS
+from score2lead.training.piece import SPLITS, Piece, Role
+from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
 Figures = dict[str, float]
 _INTERLUDE = 4.0
@@ -80,7 +80,7 @@ def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advan
         if piece.melody_labelled:
             row |= _melody_figures(original, converter, analysis, outputs)
         if piece.chords_labelled:
-            named = is_named(piece.chords)
+            named = is_named(piece.chords["quality"])
             found = chords.copy()
             found["root"][found["quality"] == NO_CHORD_CLASS] = -1
             for name, fields in (("root", ("root",)), ("chord", ("root", "quality", "bass"))):

@@ -9,11 +9,12 @@ from numpy.random import Generator
 
 from score2lead.meter.quantize import snapped
 from score2lead.pitches import Key
-from score2lead.score import EPSILON, Array, Clock, Part, index_at
-from score2lead.training.piece import Piece, Role, is_named
+from score2lead.score import Array, Clock, Part
+from score2lead.training.piece import Piece, Role
+from score2lead.vocabulary import is_named
 
 # Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
-_MERGE = {"pop": 0.8, "song": 0.85, "analysis": 0.5, "orchestra": 0.05, "band": 0.04}
+_MERGE = {"pop": 0.9, "song": 0.9, "analysis": 0.5, "orchestra": 0.05, "band": 0.02}
 _FLATTEN = {"pop": 0.4, "band": 0.3}
 _LONGEST_EXCERPT = 9000  # notes
 
@@ -44,20 +45,26 @@ def augmented(piece: Piece, rng: Generator) -> Piece:
 
 
 def merged(piece: Piece) -> Piece:
-    """As one piano track, read back from MIDI: a key's releases pair with its attacks in order."""
+    return regrouped(piece, np.zeros(len(piece.roles), int))
+
+
+def regrouped(piece: Piece, track: Array) -> Piece:
+    """With each note on the given piano track, read back from MIDI: a key's releases pair with its attacks in order."""
     notes = piece.score.notes.copy()
-    ends = notes["onset"] + notes["duration"]
-    attacks, releases = np.lexsort((ends, notes["onset"], notes["pitch"])), np.lexsort((ends, notes["pitch"]))
+    ends, key = notes["onset"] + notes["duration"], track * 128 + notes["pitch"]
+    attacks, releases = np.lexsort((ends, notes["onset"], key)), np.lexsort((ends, key))
     notes["duration"][attacks] = np.maximum(ends[releases] - notes["onset"][attacks], 1e-3)
-    notes["part"] = 0
-    return replace(piece, score=replace(piece.score, parts=(Part(),))).with_notes(notes, piece.roles)
+    notes["part"] = track
+    return replace(piece, score=replace(piece.score, parts=(Part(),) * (track.max() + 1))).with_notes(
+        notes, piece.roles
+    )
 
 
 def transposed(piece: Piece, semitones: int) -> Piece:
     notes, chords = piece.score.notes.copy(), piece.chords.copy()
     notes["pitch"] = np.clip(notes["pitch"] + semitones, 0, 127)
     for name in ("root", "bass"):
-        chords[name] = (chords[name] + semitones * is_named(chords)) % 12
+        chords[name] = (chords[name] + semitones * is_named(chords["quality"])) % 12
     keys = tuple((at, Key((key.fifths + 7 * semitones + 5) % 12 - 5, key.minor)) for at, key in piece.score.keys)
     return replace(piece, score=replace(piece.score, notes=notes, keys=keys), chords=chords)
 
@@ -90,25 +97,10 @@ def _excerpt(piece: Piece, rng: Generator) -> Piece:
     if spare <= 0:
         return piece
     first = int(np.clip(rng.integers(-2000, spare + 2000), 0, spare))
-    return _only_rows(piece, slice(first, first + _LONGEST_EXCERPT))
+    return only_rows(piece, slice(first, first + _LONGEST_EXCERPT))
 
 
-def varied_tune(piece: Piece, rng: Generator) -> Piece:
-    """Cases that the data sets lack: a tune in octaves, and a clip of a few bars, which is not all introduction."""
-    notes, tune = piece.score.notes, piece.roles == Role.TUNE
-    if piece.kind == "band" and rng.random() < 0.1:
-        lower = notes[tune]
-        lower["pitch"] -= 12
-        piece = piece.with_notes(np.append(notes, lower), np.append(piece.roles, piece.roles[tune]))
-    elif rng.random() < 0.3:
-        starts = np.append(piece.score.bars["start"], np.inf)
-        bar = int(index_at(starts, rng.choice(notes["onset"][tune])))
-        edges = starts[[bar, min(bar + int(rng.choice([2, 4, 4, 8, 8, 8, 16])), len(starts) - 1)]]
-        piece = _only_rows(piece, slice(*np.searchsorted(notes["onset"], edges - EPSILON)))
-    return piece
-
-
-def _only_rows(piece: Piece, rows: slice) -> Piece:
+def only_rows(piece: Piece, rows: slice) -> Piece:
     score = piece.score
     bars = score.bars[max(np.searchsorted(score.bars["start"], score.notes["onset"][rows][0], "right") - 1, 0) :]
     start, end = bars["start"][0], score.notes["onset"][rows][-1]

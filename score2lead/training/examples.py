@@ -5,18 +5,20 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
-from score2lead.features.events import scorer_inputs
+from score2lead.features.events import scored_events, scorer_inputs
 from score2lead.model.config import Shape
 from score2lead.score import Array, index_at, run_starts
 from score2lead.selection.budget import Budget, top_k
-from score2lead.selection.scores import skyline_scores
+from score2lead.selection.scores import skyline_scores, unscored_outputs
 from score2lead.tokens import BEAT, MAX_BEAT, PROGRAMS, target_sequence, tokenize
-from score2lead.training.augment import augmented, merged, transposed, varied_tune
+from score2lead.training.augment import merged, transposed
+from score2lead.training.layouts import presented
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
 from score2lead.training.settings import Settings
 from score2lead.windows import Inputs, padded
 
 IGNORED = -100
+_ABOVE_EVERY_PITCH = 200
 
 
 def cut(columns: Inputs, length: int, rng: Generator, starts: Array | None = None) -> list[Inputs]:
@@ -33,22 +35,31 @@ def cut(columns: Inputs, length: int, rng: Generator, starts: Array | None = Non
 
 def event_windows(piece: Piece, rng: Generator, shape: Shape, settings: Settings) -> list[Inputs]:
     labels, budget = settings.labels and piece.melody_labelled, Budget(settings.k)
-    piece = augmented(varied_tune(piece, rng), rng) if labels else transposed(piece, int(rng.integers(-6, 7)))
+    piece = presented(piece, rng) if labels else transposed(piece, int(rng.integers(-6, 7)))
     piece = merged(piece) if settings.one_track else piece
     chords = piece.chords[piece.chords["quality"] != UNKNOWN_CHORD]
     events = tokenize(piece.score, chords)
     is_chord = events.is_chord
     role = np.where(is_chord | (not labels), Role.UNLABELLED, piece.roles[np.where(is_chord, 0, events.row)])
     skyline, one_note = skyline_scores(events), Budget(1).slots(events.group, is_chord)
-    columns = scorer_inputs(piece.score, chords, events, shape.musical) | {
+    columns = scorer_inputs(piece.score, chords, events, shape) | {
         "group": events.group,
         "slots": budget.slots(events.group, is_chord),
         "skyline": top_k(skyline, events.group, one_note),
-        "wanted_keep": top_k(skyline + 200 * (role >= Role.LEAD), events.group, one_note).astype(np.float32),
+        "wanted_keep": top_k(skyline + _ABOVE_EVERY_PITCH * (role >= Role.LEAD), events.group, one_note).astype(
+            np.float32
+        ),
         "wanted_lead": np.where((role < 0) | (role == Role.INTERLUDE), IGNORED, role >= Role.LEAD).astype(np.float32),
         "wanted_tune": np.where(role < 0, IGNORED, role == Role.TUNE).astype(np.float32),
     }
-    windows = cut(columns, shape.window, rng, np.flatnonzero(run_starts(events.tokens[:, BEAT])))
+    if shape.thinned:
+        scored = scored_events(piece.score, events, shape)
+        if settings.stage == "encoder":
+            columns = {name: rows[scored] for name, rows in columns.items()}
+        else:  # the decoder rebuilds every event, so the scorer's share of them is only marked
+            columns |= {name: np.where(scored, rows, IGNORED) for name, rows in columns.items() if "wanted_" in name}
+            columns |= {"scored": scored, "unscored": unscored_outputs(events)}
+    windows = cut(columns, shape.window, rng, np.flatnonzero(run_starts(columns["tokens"][:, BEAT])))
     for window in windows:
         tokens = window["tokens"]
         present = tokens[:, BEAT] > 0

@@ -16,7 +16,7 @@ from score2lead.vocabulary import NO_CHORD_CLASS, class_of
 
 UNKNOWN_CHORD = -1  # as a quality
 SPLITS = ("train", "validation", "test")
-_SHORT_REST, _LONG_REST = 4.0, 6.0
+SHORT_REST, LONG_REST = 4.0, 6.0  # quarter notes without the tune, from which another line may lead, and does
 
 
 class Role(IntEnum):
@@ -66,10 +66,10 @@ def split_by_hash(name: str) -> str:
 def roles_of(notes: Array, tune: Array, second_line: Array | None = None) -> Array:
     """Roles from the tune's notes and, where it is known, the line that leads in its long rests."""
     rest = rest_lengths(notes, tune)
-    roles = np.where(rest >= _SHORT_REST, Role.INTERLUDE, Role.ACCOMPANIMENT)
+    roles = np.where(rest >= SHORT_REST, Role.INTERLUDE, Role.ACCOMPANIMENT)
     if second_line is not None:
         roles[~second_line] = Role.ACCOMPANIMENT
-        roles[second_line & (rest >= _LONG_REST)] = Role.LEAD
+        roles[second_line & (rest >= LONG_REST)] = Role.LEAD
     roles[tune] = Role.TUNE
     return roles.astype(np.int8)
 
@@ -78,11 +78,6 @@ def chord_table(rows: list[tuple[float, int, int, int]]) -> Array:
     """CHORD rows from time 0, with repeated chords joined."""
     table = np.array(sorted(({0.0: (0.0, 0, UNKNOWN_CHORD, 0)} | {row[0]: row for row in rows}).values()), CHORD)
     return table[run_starts(table["root"], table["quality"], table["bass"])]
-
-
-def is_named(chords: Array) -> Array:
-    """For each CHORD row, whether it is a chord, and neither N.C. nor unknown."""
-    return (chords["quality"] != UNKNOWN_CHORD) & (chords["quality"] != NO_CHORD_CLASS)
 
 
 def chord_row(start: float, chord: Chord | None) -> tuple[float, int, int, int]:

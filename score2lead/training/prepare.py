@@ -15,7 +15,7 @@ from score2lead.model.runtime import Model
 from score2lead.training.band.arrange import arrangements
 from score2lead.training.band.backing import styles
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.datasets import Loader, find_pieces, own
+from score2lead.training.datasets import Loader, chorales, find_pieces
 from score2lead.training.piece import Piece
 
 Task = tuple[str, Callable[[], list[Piece]]]  # a name to report, and the work
@@ -29,12 +29,8 @@ def reading_tasks(sources: Sequence[Path], model: str | None) -> list[Task]:
     return [(str(path), partial(_read, loader, model)) for path, loader in find_pieces(sources)]
 
 
-def chorale_tasks() -> list[Task]:
-    """The Bach chorales that come with music21, with their sopranos as the melody."""
-    from music21 import corpus
-
-    paths = sorted(path for path in map(Path, corpus.getComposer("bach")) if path.suffix == ".mxl")
-    return [(path.name, partial(_read, partial(own.load_chorale, path), DEFAULT)) for path in paths]
+def chorale_tasks(model: str | None = DEFAULT) -> list[Task]:
+    return [(path.name, partial(_read, partial(chorales.load, path), model)) for path in chorales.paths()]
 
 
 def arranging_tasks(corpora: Sequence[Path], copies: int, seed: int) -> list[Task]:

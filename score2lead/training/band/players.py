@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from score2lead.score import Array
-from score2lead.selection.rests import rest_lengths
+from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.training.band.song import Song, line
 from score2lead.training.piece import Role
 
@@ -143,3 +143,42 @@ def harmony_voice(song: Song, tune: Array, rng: Generator) -> Array:
     in_chord = song.chord_tones(tune["onset"] + 0.3, voice["pitch"] - (2 if steps < 0 else 0), 0)
     voice["pitch"] = np.where((tune["duration"] > 0.7) & (in_chord != tune["pitch"]), in_chord, voice["pitch"])
     return voice
+
+
+def arpeggio(song: Song, rng: Generator) -> Array:
+    """An unbroken figure of chord tones, often above the tune."""
+    onsets = np.arange(0, song.end, rng.choice([0.25, 1 / 3, 0.5, 0.5, 1]))
+    contour = rng.integers(0, 4, rng.choice([3, 4, 6, 8])) if rng.random() < 0.5 else np.arange(rng.integers(3, 5))
+    place = np.round(onsets % song.bar / onsets[1]).astype(int) % len(contour)
+    return line(onsets, onsets[1], song.chord_tones(onsets, rng.integers(55, 82), contour[place]))
+
+
+def root_riff(song: Song, rng: Generator, lowest: int = 40, highest: int = 64) -> Array:
+    """A rock or funk riff that moves with the chord's root."""
+    bars = int(rng.choice([1, 2, 2, 4]))
+    pattern, gaps = _rhythm(song, bars, rng, rng.uniform(0.4, 0.9))
+    steps = rng.choice([-5, -2, 0, 0, 0, 2, 5, 7, 7, 10, 12], len(pattern)) * (pattern % song.bar > 0)
+    onsets, place = song.repeated(pattern, bars)
+    floor = rng.integers(lowest, highest)
+    roots = floor + (song.chords_at(onsets)["bass"] - floor) % 12
+    return line(onsets, np.minimum(gaps[place], 2) * rng.uniform(0.6, 1), roots + steps[place])
+
+
+def bass_riff(song: Song, rng: Generator) -> Array:
+    return root_riff(song, rng, 28, 40)
+
+
+def guide_track(song: Song, rng: Generator) -> Array:
+    """One pitch, as a click, as percussion on a pitched channel, or as a cue for each syllable."""
+    pattern = song.repeated(_rhythm(song, 2, rng, rng.uniform(0.3, 1))[0], 2)[0]
+    onsets = song.notes(Role.TUNE)["onset"] if rng.random() < 0.4 else pattern
+    return line(onsets, rng.choice([0.1, 0.25]), int(rng.integers(48, 90)))
+
+
+def accompaniment_top(song: Song, rng: Generator) -> Array:
+    """The highest line of the source's own accompaniment, which is as human as the tune."""
+    notes = song.notes(Role.ACCOMPANIMENT)
+    notes = notes[top_line(notes, notes["pitch"] >= rng.integers(50, 62))]
+    notes["duration"] = np.minimum(notes["duration"], np.diff(notes["onset"], append=np.inf))
+    notes["pitch"] += rng.choice([0, 0, 12])
+    return notes

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from numpy.random import Generator
@@ -10,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Meter, bars_from_meters, index_at
 from score2lead.training.augment import moved
-from score2lead.training.piece import Piece, Role, is_named
-from score2lead.vocabulary import CHORD_TONES
+from score2lead.training.piece import Piece, Role
+from score2lead.vocabulary import CHORD_TONES, is_named
 
 _MOST_BARS = 96
 _SECTION_BARS = 8
@@ -29,6 +30,7 @@ class Song:
     piece: Piece  # in even bars from time 0
     bar: int  # quarter notes
     bars: int
+    SECTIONS: ClassVar[int] = 16  # different ones; a longer song goes round again
 
     @classmethod
     def of(cls, piece: Piece, rng: Generator) -> Song | None:
@@ -62,7 +64,7 @@ class Song:
     @property
     def chords(self) -> Array:
         chords = self.piece.chords
-        return chords[is_named(chords) & (chords["start"] < self.end)]
+        return chords[is_named(chords["quality"]) & (chords["start"] < self.end)]
 
     @property
     def scale(self) -> Array:
@@ -91,7 +93,7 @@ class Song:
 
     def section_of(self, notes: Array) -> Array:
         first_bar = self.notes(Role.TUNE)["onset"][0] // self.bar
-        return ((notes["onset"] + 1) // self.bar - first_bar).astype(int) // _SECTION_BARS % 16
+        return ((notes["onset"] + 1) // self.bar - first_bar).astype(int) // _SECTION_BARS % self.SECTIONS
 
     def in_some_sections(self, notes: Array, share: float, rng: Generator) -> Array:
-        return notes[(rng.random(16) < share)[self.section_of(notes)]]
+        return notes[(rng.random(self.SECTIONS) < share)[self.section_of(notes)]]

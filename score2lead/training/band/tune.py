@@ -39,6 +39,9 @@ def sung(song: Song, rng: Generator) -> Array:
         period = song.bar * rng.choice([2, 4])
         kept = (tune["onset"] + 0.5) % period < period - rng.choice([2, 3, 4])
         tune = tune[kept] if kept.sum() >= 16 else tune
+    if rng.random() < 0.2:  # played in by hand, behind or ahead of the beat
+        error = rng.normal(rng.normal(0, 0.02), rng.uniform(0.02, 0.06), len(tune))
+        tune["onset"] = np.sort(np.abs(tune["onset"] + error))
     centre = rng.normal(68, 7.5)
-    tune["pitch"] += 12 * round((np.clip(centre, 52, 84) - tune["pitch"].mean()) / 12)
+    tune["pitch"] += 12 * round((np.clip(centre, 50, 86) - tune["pitch"].mean()) / 12)
     return tune

@@ -37,12 +37,12 @@ def load(path: Path) -> Piece:
     ends = [(notes["onset"] + notes["duration"]).max() for notes in _voices(score)]
     if len(ends) < 2 or np.ptp(ends) > _LONGEST_REST:
         raise InputError("its voices do not end together")
-    meter = re.search(rb"(?m)^M: *(\d+)/(\d+)", abc)
-    bars, regular = _bars(Meter(*map(int, meter.groups())), score, _bar_lines(midi)) if meter else (score.bars, False)
+    written = re.search(rb"(?m)^M: *(\d+)/(\d+)", abc)
+    bars, regular = _bars(Meter(*map(int, written.groups() if written else (4, 4))), score, _bar_lines(midi))
     key = _key(score)
     score = replace(score, bars=bars, keys=((0.0, key),) if key else ())
     roles = np.where(top_line(score.notes, score.notes["part"] == 0), Role.TUNE, Role.ACCOMPANIMENT).astype(np.int8)
-    metered = regular and b"[M:" not in abc
+    metered = bool(written) and regular and b"[M:" not in abc
     return Piece(path.stem, "hymn", _split(path), score, roles, bars_labelled=metered, keys_labelled=bool(key))
 
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from io import BytesIO
 from pathlib import Path
 
+import mido
 import numpy as np
 
 from score2lead.arrays import moving_sum, tally
@@ -17,10 +19,11 @@ from score2lead.training.piece import UNKNOWN_CHORD, Piece, chord_table, roles_o
 from score2lead.vocabulary import NO_CHORD_CLASS, match_pitch_classes
 
 _LAST_TRAINING, _LAST_VALIDATION = 728, 819
+_SUSTAIN = 64
 
 
 def load(path: Path, corrected_path: Path | None) -> Piece:
-    score, number = read_score(read_file(path)), int(path.stem)
+    score, number = read_score(_without_pedal(read_file(path))), int(path.stem)
     split = "train" if number <= _LAST_TRAINING else "validation" if number <= _LAST_VALIDATION else "test"
     names = np.array([part.name for part in score.parts])[score.notes["part"]]
     if "MELODY" not in names:
@@ -37,6 +40,18 @@ def load(path: Path, corrected_path: Path | None) -> Piece:
     moved = replace(moved, bars=corrected.bars, keys=corrected.keys)
     piece = replace(piece, score=moved, chords=chords, chords_labelled=len(chords) > 8)
     return replace(piece, bars_labelled=_bars_fit(corrected.bars, chords), keys_labelled=bool(corrected.keys))
+
+
+def _without_pedal(data: bytes) -> bytes:
+    """The set pedals only its accompaniment, which would tell the tracks apart once they are merged."""
+    try:
+        file, plain = mido.MidiFile(file=BytesIO(data)), BytesIO()
+    except (OSError, EOFError, ValueError) as error:
+        raise InputError(f"is not a readable MIDI file: {error}") from error
+    for message in (message for track in file.tracks for message in track if message.is_cc(_SUSTAIN)):
+        message.value = 0
+    file.save(file=plain)
+    return plain.getvalue()
 
 
 def _bars_fit(bars: Array, chords: Array) -> bool:
