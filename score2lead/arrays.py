@@ -16,6 +16,22 @@ def sigmoid(logits: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
+def logit(chances: Array) -> Array:
+    return np.log(chances + 1e-6) - np.log(1 - chances + 1e-6)
+
+
+def group_maximum(group: Array, values: Array) -> Array:
+    """For each row, the highest value in its group. Groups are numbers from 0."""
+    best = np.full(group.max() + 1, -np.inf)
+    np.maximum.at(best, group, values)
+    return best[group]
+
+
+def classes_of(first: Array, second: Array) -> Array:
+    """Numbers from 0 that are equal where both of these whole numbers are."""
+    return np.unique(first.astype(np.int64) * 2**32 + second.astype(np.int64), return_inverse=True)[1]
+
+
 def tally(rows: Array, columns: Array, shape: tuple[int, int], weights: Array | None = None) -> Array:
     """A table with each weight added at its (row, column)."""
     cells = rows.astype(np.int64) * shape[1] + columns

@@ -10,27 +10,22 @@ from pathlib import Path
 import numpy as np
 
 from score2lead.analysis import Analysis
-from score2lead.arrays import sigmoid
 from score2lead.chords.recognise import recognise_chords
 from score2lead.errors import InputError, OptionError
 from score2lead.evaluation import metrics
 from score2lead.model.runtime import Model
 from score2lead.pipeline import Converter
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
-from score2lead.score import Array
-from score2lead.selection.line import best_line
-from score2lead.selection.melody import every_onset, with_rests
-from score2lead.selection.recurrence import pooled_over_repeats
+from score2lead.score import Array, Score
+from score2lead.selection.melody import Selection
 from score2lead.selection.rests import rest_lengths, top_line
-from score2lead.selection.scores import KEEP, TUNE
 from score2lead.tokens import note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.piece import SPLITS, Piece, Role
+from score2lead.training.piece import SHORT_REST, SPLITS, Piece, Role
 from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
 Figures = dict[str, float]
-_INTERLUDE = 4.0
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,8 @@ def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advan
         kept = paper_sheet(converter, events, outputs)
         row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
         if piece.melody_labelled:
-            row |= _melody_figures(original, converter, analysis, outputs)
+            selection = converter.selector.select(analysis, outputs, converter.options.budget, rests=converter.rests)
+            row |= melody_figures(original, score, selection)
         if piece.chords_labelled:
             named = is_named(piece.chords["quality"])
             found = chords.copy()
@@ -129,19 +125,10 @@ def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
     return dict(zip(("mute", "pc_mute", "jaccard", "pc_jaccard"), figures))
 
 
-def _melody_figures(labelled: Piece, converter: Converter, analysis: Analysis, outputs: Array) -> Figures:
+def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
     """Against the tune as it stood before any merging. Where parts double it, the highest counts."""
-    score, events, budget = analysis.score, analysis.events, converter.options.budget
     true = labelled.score.notes[top_line(labelled.score.notes, labelled.roles == Role.TUNE)]
-    if converter.rests:
-        selection = with_rests(score, events, analysis.chords, outputs, budget)
-        chance = np.empty(len(score.notes))
-        chance[events.row[~events.is_chord]] = sigmoid(outputs[~events.is_chord, TUNE])
-        chance = pooled_over_repeats(score.notes, score.bars, chance)
-        tune = score.notes[best_line(score.notes, to_steps(score.notes["onset"]), chance)]
-    else:
-        selection = every_onset(score, events, analysis.chords, outputs[:, KEEP], budget)
-        tune = score.notes[selection.melody]
+    tune = score.notes[selection.melody[selection.sung]]
     line, sheet = score.notes[selection.melody], score.notes[np.append(selection.melody, selection.extras[:, 1])]
     steps = int(to_steps(np.array(score.end))) + 1
     rolls = [
@@ -149,7 +136,7 @@ def _melody_figures(labelled: Piece, converter: Converter, analysis: Analysis, o
         for notes in (true, sheet)
     ]
     both = np.concatenate([true, line])
-    line = line[rest_lengths(both, np.arange(len(both)) < len(true))[len(true) :] < _INTERLUDE]
+    line = line[rest_lengths(both, np.arange(len(both)) < len(true))[len(true) :] < SHORT_REST]
 
     def cells(notes: Array, pitches: int) -> Array:
         return np.unique(to_steps(notes["onset"]) * 128 + notes["pitch"] % pitches)

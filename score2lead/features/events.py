@@ -8,10 +8,11 @@ import numpy as np
 
 from score2lead.arrays import moving_sum
 from score2lead.features import Features, prefixed
+from score2lead.features.named import require_known
 from score2lead.features.parts import part_features
 from score2lead.features.phrasing import phrasing_features
 from score2lead.features.repetition import ostinato_features, recurrence_features
-from score2lead.features.voicing import OCTAVE, PartLines, vertical_features
+from score2lead.features.voicing import MIDDLE_C, OCTAVE, PartLines, vertical_features
 from score2lead.model.config import Shape
 from score2lead.score import (
     CHORD,
@@ -26,15 +27,17 @@ from score2lead.score import (
     place_in_bar,
     run_starts,
 )
+from score2lead.selection.scores import OUTPUTS
 from score2lead.tokens import STEPS_A_BEAT, Events, to_steps, tokenize
-from score2lead.vocabulary import CHORD_TONES
+from score2lead.vocabulary import BASIC_CLASSES, CHORD_TONES, NAMES
 from score2lead.windows import Inputs
 
+TOKEN_QUALITIES = NAMES[:BASIC_CLASSES]
 _FORMAT_1_FEATURES = 144  # version 0.1.0's, which still come first
 _LEVELS = ("downbeat", "half_bar", "beat", "eighth", "sixteenth", "no_grid")
 _EDGE_REACHES = (8, 32)  # quarter notes over which the start and end of the piece fade from view
 _SLOWEST, _USUAL_BPM, _FASTEST = 30, 100, 300
-_MIDDLE_C, _USUAL_PITCH = 60, 66
+_USUAL_PITCH = 66
 _QUIETEST_VOLUME = 32  # a part that starts muted is faded in later
 _LEAST_SPREAD = 3  # of velocity, so that nearly even playing is not blown up into accents
 _NEARBY_ONSETS, _NEARBY_NOTES = 8, 12  # on each side
@@ -42,29 +45,41 @@ _KEYBOARD_PARTS, _KEYBOARD_DEPTH = 2, 4  # the top four notes of an onset hold 9
 _OTHER_LENGTH = 1.4  # the ratio of lengths from which two notes of an onset are separate voices
 
 
+def probe_score() -> Score:
+    """One note, whose features tell the names of all."""
+    return Score(np.ones(1, NOTE), (Part(), Part()), bars_from_meters([], 2))
+
+
 @cache
 def known_features() -> tuple[str, ...]:
-    """The names of all features, read off those of a score with one note."""
-    score = Score(np.ones(1, NOTE), (Part(), Part()), bars_from_meters([], 2))
-    return tuple(_event_features(score, np.zeros(0, CHORD), tokenize(score, np.zeros(0, CHORD))))
+    score, chords = probe_score(), np.zeros(0, CHORD)
+    return tuple(_event_features(score, chords, tokenize(score, chords)))
 
 
 def features_of(shape: Shape) -> tuple[str, ...]:
+    """Fails for a model whose inputs or outputs this version would mistake."""
+    require_known(shape.features, known_features(), "feature")
+    for listed, known, what in (
+        (shape.outputs, OUTPUTS, "output"),
+        (shape.qualities, TOKEN_QUALITIES, "chord quality"),
+    ):
+        for place, name in enumerate(listed):
+            require_known([name], known[place : place + 1], what)
     return shape.features or known_features()[:_FORMAT_1_FEATURES]
 
 
 def scorer_inputs(score: Score, chords: Array, events: Events, shape: Shape) -> Inputs:
     """`tokens`, and for a musical network also `features` and each event's `place` in time, pitch and part."""
+    names = features_of(shape)
     if not shape.musical:
         return {"tokens": events.tokens}
     is_note, features = ~events.is_chord, _event_features(score, chords, events)
-    names = features_of(shape)
     table = np.zeros((len(names), len(is_note)), np.float32)
     for row, name in zip(table, names):
         row[is_note if len(features[name]) < len(row) else ...] = features[name]
     notes = score.notes[events.row[is_note]]
     place = np.zeros((len(is_note), 3), np.float32)
-    place[:, 0], place[:, 1] = events.step / STEPS_A_BEAT, _MIDDLE_C
+    place[:, 0], place[:, 1] = events.step / STEPS_A_BEAT, MIDDLE_C
     place[is_note, 1], place[is_note, 2] = notes["pitch"], _dense_parts(notes) + 1
     return {"tokens": events.tokens, "features": table.T, "place": place}
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from score2lead.arrays import tally
+from score2lead.arrays import classes_of, group_maximum, tally
 from score2lead.features import Features
 from score2lead.features.parts import BLOCK_STEPS, near_sum
 from score2lead.features.voicing import OCTAVE, PartLines
@@ -51,15 +51,15 @@ def _variety(lines: PartLines) -> Features:
     rhythm, figure = np.bincount(cell, _HASH[place]), np.bincount(cell, _HASH[place * 128 + pitch])
     of_cells = {}
     for name, contents in (("rhythm", rhythm), ("figure", figure)):
-        same = _classes(cell_part, contents)
+        same = classes_of(cell_part, contents)
         copies = np.bincount(same)[same]
         of_cells[f"block.{name}_share"] = copies / blocks_played
         of_cells[f"part.{name}_variety"] = np.bincount(cell_part, 1 / copies)[cell_part] / blocks_played
     # A backing voice shares its rhythm with a part that sings more of the song.
-    choir, height = _classes(cell_block, rhythm), np.bincount(cell, pitch) / np.bincount(cell)
+    choir, height = classes_of(cell_block, rhythm), np.bincount(cell, pitch) / np.bincount(cell)
     of_cells["block.parts_in_rhythm"] = np.log(np.bincount(choir)[choir])
-    of_cells["block.below_its_choir"] = np.tanh((height - _highest(choir, height)) / OCTAVE)
-    of_cells["block.rarer_than_its_choir"] = np.log(blocks_played / _highest(choir, blocks_played)).clip(-3)
+    of_cells["block.below_its_choir"] = np.tanh((height - group_maximum(choir, height)) / OCTAVE)
+    of_cells["block.rarer_than_its_choir"] = np.log(blocks_played / group_maximum(choir, blocks_played)).clip(-3)
     follows = (of_cells["block.rarer_than_its_choir"] < 0).astype(float)
     of_cells["part.follows_another"] = np.bincount(cell_part, follows)[cell_part] / blocks_played
 
@@ -74,24 +74,13 @@ def _surroundings(lines: PartLines) -> Features:
     eighth = lines.step // (STEPS_A_BEAT // 2)
     top = np.zeros(eighth.max() + 5, np.int64)  # with room for two eighths on each side
     np.maximum.at(top, eighth + 2, lines.pitch)
-    release = _classes(lines.part, lines.end)
+    release = classes_of(lines.part, lines.end)
     return {
         "to_recent_top": np.tanh((np.maximum(top[eighth], top[eighth + 1]) - lines.pitch) / OCTAVE),
         "to_coming_top": np.tanh((np.maximum(top[eighth + 3], top[eighth + 4]) - lines.pitch) / OCTAVE),
         "released_together": np.log(np.bincount(release)[release]),
         "parts_in_score": np.full(len(eighth), np.log(lines.part.max() + 1) / 2),
     }
-
-
-def _classes(first: Array, second: Array) -> Array:
-    """Numbers from 0 that are equal where both of these whole numbers are."""
-    return np.unique(first.astype(np.int64) * 2**32 + second.astype(np.int64), return_inverse=True)[1]
-
-
-def _highest(group: Array, values: Array) -> Array:
-    best = np.zeros(group.max() + 1)
-    np.maximum.at(best, group, values)
-    return best[group]
 
 
 def _entropy(counts: Array) -> Array:

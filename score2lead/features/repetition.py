@@ -6,13 +6,17 @@ import numpy as np
 
 from score2lead.arrays import tally
 from score2lead.features import Features
-from score2lead.score import Array
+from score2lead.score import Array, place_in_bar
+from score2lead.tokens import to_steps
 
-BARS_COMPARED = 256  # with each other, which keeps long pieces linear
+_BARS_COMPARED = 256  # with each other, which keeps long pieces linear
 _LOOKALIKES = 3
 _HASHED_COLUMNS = 4093
 _INNER_NOTE = 0.3  # its weight in a bar's likeness, where a top note has 1
 _NEIGHBOUR_BAR = 0.5  # its weight in a passage's likeness
+_ALIKE = 0.4  # the least likeness of two passages' lines at which they count as one
+_FAINT_LINE = 0.5  # added to a passage's likeness to itself, so that nearly empty ones resemble nothing
+_HOPELESS = 0.01  # a note with less chance takes no part in pooling
 _LONGEST_NOTE = 60  # steps; longer ones count as equally long
 
 
@@ -34,15 +38,15 @@ def ostinato_features(time: Array, pitch: Array, bar_steps: Array) -> Features:
     }
 
 
-def compared_together(bar: Array) -> list[Array]:
+def _compared_together(bar: Array) -> list[Array]:
     """The rows of each run of bars that are compared with each other."""
-    return np.split(np.arange(len(bar)), np.flatnonzero(np.diff(bar // BARS_COMPARED)) + 1)
+    return np.split(np.arange(len(bar)), np.flatnonzero(np.diff(bar // _BARS_COMPARED)) + 1)
 
 
 def recurrence_features(bar: Array, place: Array, pitch: Array, length: Array, is_top: Array) -> Features:
     """How much a note's bar resembles others, and whether the most similar ones hold the note too."""
     cell = place * 128 + pitch
-    runs = [_recurrence(bar[at] % BARS_COMPARED, cell[at], length[at], is_top[at]) for at in compared_together(bar)]
+    runs = [_recurrence(bar[at] % _BARS_COMPARED, cell[at], length[at], is_top[at]) for at in _compared_together(bar)]
     return {name: np.concatenate([run[name] for run in runs]) for name in runs[0]}
 
 
@@ -50,7 +54,7 @@ def _recurrence(bar: Array, cell: Array, length: Array, is_top: Array) -> Featur
     holds, column = _bar_contents(bar, cell)
     weighted = _bar_contents(bar, cell, _INNER_NOTE + is_top)[0]
     weighted /= np.linalg.norm(weighted, axis=1, keepdims=True) + 1e-6
-    passage = passage_likeness(weighted @ weighted.T)
+    passage = _passage_likeness(weighted @ weighted.T)
     np.fill_diagonal(passage, -1)
     best = np.argsort(-passage.round(4), 1, kind="stable")[:, :_LOOKALIKES][bar]
     strength = np.maximum(passage[bar[:, None], best], 0)
@@ -67,7 +71,7 @@ def _recurrence(bar: Array, cell: Array, length: Array, is_top: Array) -> Featur
     }
 
 
-def passage_likeness(alike: Array) -> Array:
+def _passage_likeness(alike: Array) -> Array:
     """From the likeness of each pair of bars, that of the same bars with their neighbours."""
     passage = alike.copy()
     passage[1:, 1:] += _NEIGHBOUR_BAR * alike[:-1, :-1]
@@ -78,3 +82,25 @@ def passage_likeness(alike: Array) -> Array:
 def _bar_contents(bar: Array, cell: Array, weights: Array | None = None) -> tuple[Array, Array]:
     column = np.unique(cell, return_inverse=True)[1] % _HASHED_COLUMNS
     return np.minimum(tally(bar, column, (bar.max() + 1, column.max() + 1), weights), 1), column
+
+
+def pooled_over_repeats(notes: Array, bars: Array, chance: Array) -> tuple[Array, Array]:
+    """Each note's chance, averaged with that of the same note in passages whose line is alike, and their number."""
+    bar, place = place_in_bar(bars, to_steps(notes["onset"]) / 12)
+    pooled, passages = chance.copy(), np.ones(len(chance))
+    for run in _compared_together(bar):
+        if len(rows := run[chance[run] > _HOPELESS]):
+            cell = np.unique(to_steps(place[rows]) * 12 + notes["pitch"][rows] % 12, return_inverse=True)[1]
+            pooled[rows], passages[rows] = _pooled(bar[rows] % _BARS_COMPARED, cell, chance[rows])
+    return pooled.clip(0, 1), passages
+
+
+def _pooled(bar: Array, cell: Array, chance: Array) -> tuple[Array, Array]:
+    lines = np.zeros((bar.max() + 1, cell.max() + 1), np.float32)
+    np.maximum.at(lines, (bar, cell), chance)
+    shared = _passage_likeness(lines @ lines.T)
+    size = np.sqrt(shared.diagonal() + _FAINT_LINE)
+    votes = np.maximum(shared / np.outer(size, size) - _ALIKE, 0) / (1 - _ALIKE)
+    np.fill_diagonal(votes, 1)
+    agreed = votes @ lines / votes.sum(1, keepdims=True)
+    return chance * agreed[bar, cell] / lines[bar, cell], votes.sum(1)[bar]

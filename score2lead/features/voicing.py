@@ -9,6 +9,7 @@ from score2lead.features import Features, prefixed
 from score2lead.score import Array, run_starts
 
 WHOLE_TONE, FIFTH, OCTAVE = 2, 7, 12
+MIDDLE_C = 60
 EIGHTH = 6  # steps; lengths are given as logarithms of their ratio to it
 _FAR = 24  # semitones; also stands for "no such note"
 _LONG_AGO = 192  # steps: four bars, past which a note is no neighbour

@@ -14,7 +14,7 @@ from score2lead.model.config import Shape
 
 FORMAT = 2  # since version 0.2.0, shapes list their features, outputs and chord qualities
 CONFIG, CARD = "config.json", "README.md"
-NETWORK_NAMES = ("scorer", "decoder", "harmony", "beats")
+NETWORK_NAMES = ("scorer", "reviser", "decoder", "harmony", "beats")
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the models inside the package; a checkout keeps them beside it.
 BUNDLED = _PACKAGE / "models" if (_PACKAGE / "models").is_dir() else _PACKAGE.parent / "models"

@@ -15,7 +15,7 @@ from score2lead.model.folder import ModelFolder
 from score2lead.score import Array, Score
 from score2lead.windows import Inputs, Network, run_in_windows
 
-_OVERLAP = {"scorer": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
+_OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
 _DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
@@ -46,6 +46,8 @@ class Model:
         """Fails now, and once, where a conversion would find the model unusable."""
         for network in _OVERLAP if self.folder else ():
             source = self.source_of(network)
+            if network == "reviser" and network not in source.shapes:
+                continue
             source.shape(network)
             for suffix in ("onnx", "safetensors"):
                 source.read(f"{network}.{suffix}")

@@ -19,6 +19,10 @@ _SECOND_NAME = re.compile(
 )
 _LYRIC_REACH = 0.15  # quarter notes between a syllable and its note
 _FEWEST_NOTES = 8
+_SINGLE_LINE = 0.6  # onsets for each note, in a part that is not mostly chords
+_SUNG_SHARE = 0.35  # of a part's notes that have a syllable; a few stray ones are annotations
+_LEAST_FIT, _NEARLY_BEST = 0.5, 0.95  # between a part's onsets and the syllables; doublings fit nearly alike
+_PARTS_LISTED = 24
 
 
 def find_parts(score: Score, wanted: Sequence[str]) -> list[int]:
@@ -31,7 +35,9 @@ def find_parts(score: Score, wanted: Sequence[str]) -> list[int]:
         matches = matches or [index for index, name in enumerate(names) if name == word]
         matches = matches or [index for index, name in enumerate(names) if word in name and not word.isdecimal()]
         if not matches:
-            listing = ", ".join(f"{index} {part.name}".strip() for index, part in enumerate(score.parts[:24], 1))
+            listing = ", ".join(
+                f"{index} {part.name}".strip() for index, part in enumerate(score.parts[:_PARTS_LISTED], 1)
+            )
             raise InputError(f"no part is called {text!r}; the parts are {listing}")
         found += matches
     return found
@@ -42,20 +48,19 @@ def declared_melody_parts(score: Score) -> list[int]:
     notes = score.notes
     onsets = {part: np.unique(notes["onset"][notes["part"] == part].round(2)) for part in np.unique(notes["part"])}
     counts = np.bincount(notes["part"])
-    lines = {int(part): at for part, at in onsets.items() if len(at) >= max(0.6 * counts[part], _FEWEST_NOTES)}
+    lines = {int(part): at for part, at in onsets.items() if len(at) >= max(_SINGLE_LINE * counts[part], _FEWEST_NOTES)}
     names = {part: score.parts[part].name.casefold().replace("_", " ") for part in lines}
     named = [part for part, name in names.items() if _MELODY_NAME.search(name) and not _SECOND_NAME.search(name)]
     if score.engraved:
-        # A few stray syllables are annotations, not a song.
         syllables = np.bincount([lyric.part for lyric in score.lyrics if not lyric.line], minlength=len(score.parts))
-        return [part for part, at in lines.items() if syllables[part] >= 0.35 * len(at)] or named
+        return [part for part, at in lines.items() if syllables[part] >= _SUNG_SHARE * len(at)] or named
     sung_at = np.unique([lyric.onset for lyric in score.lyrics])
     if len(sung_at) < _FEWEST_NOTES or not lines:
         return named
     # A busy accompaniment also meets every syllable, but most of its notes have none.
     fit = {part: _share_near(sung_at, at) ** 2 * _share_near(at, sung_at) for part, at in lines.items()}
     best = max(fit.values())
-    singers = [part for part in lines if fit[part] >= max(0.95 * best, 0.5)]
+    singers = [part for part in lines if fit[part] >= max(_NEARLY_BEST * best, _LEAST_FIT)]
     return [part for part in singers if part in named] or singers or named
 
 

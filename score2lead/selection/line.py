@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from score2lead.arrays import moving_sum, tally
+from score2lead.arrays import tally
+from score2lead.features.parts import BLOCK_STEPS, near_sum
+from score2lead.features.voicing import MIDDLE_C, OCTAVE
 from score2lead.score import Array
 from score2lead.selection.budget import ranks
 
@@ -12,18 +14,17 @@ from score2lead.selection.budget import ranks
 _WORTH_WRITING = 0.35
 _PART_CHANGE = 0.45
 _WIDE_LEAP = 0.25
+_MINOR_PART, _A_SEMITONE_UP = 0.05, 2e-4  # break ties between doublings
 _BREATH = 2.0  # quarter notes of rest, after which a change of part or octave costs little
-_CANDIDATES_AN_ONSET, _LOOK_BACK = 4, 16
+_AFTER_A_BREATH = 0.3  # of the usual cost
+_LEAST_CHANCE, _CANDIDATES_AN_ONSET, _LOOK_BACK = 0.08, 4, 16  # keep the search linear
 
 
 def best_line(notes: Array, step: Array, chance: Array) -> Array:
     """Rows of the best run of notes, at most one for each onset step."""
-    # Among parts that double the line, the one that carries most of the passage is preferred.
-    block = step // 48
-    carried = moving_sum(tally(block, notes["part"], (block.max() + 1, notes["part"].max() + 1), chance), 2, 2)
-    standing = (carried / (carried.max(1, keepdims=True) + 1e-6))[block, notes["part"]]
-    worth = chance + 0.05 * (standing - 1) + 2e-4 * (notes["pitch"] - 60)
-    rows = np.flatnonzero((chance > 0.08) & (ranks(worth, step) < _CANDIDATES_AN_ONSET))
+    worth = _worth(notes, step, chance)
+    rows = np.flatnonzero(chance > _LEAST_CHANCE)
+    rows = rows[ranks(worth[rows], step[rows]) < _CANDIDATES_AN_ONSET]
     gains, steps = (worth[rows] - _WORTH_WRITING).tolist(), step[rows].tolist()
     onsets, durations, pitches, parts = (notes[name][rows].tolist() for name in ("onset", "duration", "pitch", "part"))
     totals: list[float] = []
@@ -35,12 +36,11 @@ def best_line(notes: Array, step: Array, chance: Array) -> Array:
             distant, distant_total = first - 1, totals[first - 1] - _PART_CHANGE
         before, best = distant, distant_total
         for other in range(first, here):
-            total = totals[other]
-            if total > best and steps[other] < steps[here]:
-                cost = _PART_CHANGE * (parts[other] != parts[here]) + _WIDE_LEAP * (
-                    abs(pitches[other] - pitches[here]) > 12
-                )
-                total -= cost * (0.3 if onsets[here] - onsets[other] - durations[other] >= _BREATH else 1)
+            if totals[other] > best and steps[other] < steps[here]:
+                leaps = abs(pitches[other] - pitches[here]) > OCTAVE
+                cost = _PART_CHANGE * (parts[other] != parts[here]) + _WIDE_LEAP * leaps
+                breathes = onsets[here] - onsets[other] - durations[other] >= _BREATH
+                total = totals[other] - cost * (_AFTER_A_BREATH if breathes else 1)
                 if total > best:
                     before, best = other, total
         totals.append(best + gain)
@@ -50,3 +50,11 @@ def best_line(notes: Array, step: Array, chance: Array) -> Array:
         line.append(here)
         here = came_from[here]
     return rows[line[::-1]]
+
+
+def _worth(notes: Array, step: Array, chance: Array) -> Array:
+    """Among parts that double the line, the one that carries most of the passage is preferred, and then the highest."""
+    block = step // BLOCK_STEPS
+    carried = near_sum(tally(block, notes["part"], (block.max() + 1, notes["part"].max() + 1), chance))
+    standing = (carried / (carried.max(1, keepdims=True) + 1e-6))[block, notes["part"]]
+    return chance + _MINOR_PART * (standing - 1) + _A_SEMITONE_UP * (notes["pitch"] - MIDDLE_C)

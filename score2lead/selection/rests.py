@@ -7,11 +7,16 @@ import numpy as np
 from score2lead.score import Array, run_starts
 from score2lead.tokens import to_steps
 
+_STEPS_A_QUARTER = 24  # notes of one step are struck together
+_EARLY_ENTRY, _EARLY_RELEASE = 0.1, 0.01  # quarter notes by which a note may precede the tune's, or its end
+_OVERLAP, _OVERHANG = 1.5, 0.1  # a note longer than this many gaps, and quarter notes, sounds under the next
+_STRAY_CLASHES = 0.05  # the share of notes that may overlap in a single line
+
 
 def top_line(notes: Array, among: Array) -> Array:
     """Of the notes marked in `among`, the highest at each onset."""
     rows = np.flatnonzero(among)
-    step = np.round(notes["onset"][rows] * 24)
+    step = np.round(notes["onset"][rows] * _STEPS_A_QUARTER)
     order = np.lexsort((-notes["pitch"][rows], step))
     top = np.zeros(len(notes), bool)
     top[rows[order][run_starts(step[order])]] = True
@@ -23,12 +28,12 @@ def rest_lengths(notes: Array, tune: Array) -> Array:
     sung = np.sort(notes[tune], order="onset")
     ends = np.append(-np.inf, np.maximum.accumulate(sung["onset"] + sung["duration"]))
     starts = np.append(sung["onset"], np.inf)
-    gap = np.searchsorted(starts, notes["onset"] + 0.1)
-    return np.where(notes["onset"] >= ends[gap] - 0.01, starts[gap] - ends[gap], 0)
+    gap = np.searchsorted(starts, notes["onset"] + _EARLY_ENTRY)
+    return np.where(notes["onset"] >= ends[gap] - _EARLY_RELEASE, starts[gap] - ends[gap], 0)
 
 
 def is_one_line(notes: Array) -> bool:
     """Whether the whole score is a single unaccompanied line."""
     gaps = np.diff(to_steps(notes["onset"])) / 12
-    clashes = (gaps == 0) | (notes["duration"][:-1] > 1.5 * gaps + 0.1)
-    return bool(clashes.sum() <= 0.05 * len(notes))
+    clashes = (gaps == 0) | (notes["duration"][:-1] > _OVERLAP * gaps + _OVERHANG)
+    return bool(clashes.sum() <= _STRAY_CLASHES * len(notes))

@@ -21,6 +21,12 @@ def skyline_scores(events: Events) -> Array:
     return np.where(events.is_chord, _ABOVE_EVERY_NOTE, events.tokens[:, PITCH]).astype(np.float32)
 
 
+def note_events(events: Events) -> Array:
+    """For each row of the Score, its event."""
+    notes = np.flatnonzero(~events.is_chord)
+    return notes[np.argsort(events.row[notes])]
+
+
 def unscored_outputs(events: Events) -> Array:
     """[events, OUTPUTS] for events that the network does not see."""
     outputs = np.full((len(events.step), len(OUTPUTS)), NEVER, np.float32)

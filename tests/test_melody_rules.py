@@ -1,0 +1,126 @@
+"""Each rule of selection, on chances that are given, so that no network can make up for a missing one."""
+
+import numpy as np
+import pytest
+from scores import HARMONY, TUNE, line, midi, moved
+
+from score2lead.analysis import Analysis
+from score2lead.arrays import logit
+from score2lead.features.events import scored_events
+from score2lead.features.repetition import pooled_over_repeats
+from score2lead.model.config import Shape
+from score2lead.model.runtime import Model
+from score2lead.read import read_score
+from score2lead.score import CHORD, index_at
+from score2lead.selection.budget import Budget
+from score2lead.selection.melody import with_rests
+from score2lead.selector import Selector
+from score2lead.tokens import tokenize
+
+NO_CHORDS = np.zeros(0, CHORD)
+SURE, NEVER, SOLO = (0.999, 0.999), (0.001, 0.001), (0.9, 0.02)  # chances to lead, and to be the tune
+SECOND_VOICE = moved(TUNE, semitones=-4)
+
+
+def analysed(*parts, **options):
+    score = read_score(midi(*parts, programs=[0] * len(parts), **options))
+    return Analysis(score, NO_CHORDS, tokenize(score, NO_CHORDS))
+
+
+def select(*parts):
+    """Each part is its notes and their chances: one pair, or a table of pairs by the time from which each holds."""
+    analysis = analysed(*(notes for notes, _ in parts))
+    notes, chances = analysis.score.notes, np.zeros((len(analysis.score.notes), 3))
+    for index, (_, given) in enumerate(parts):
+        table, own = given if isinstance(given, dict) else {0: given}, notes["part"] == index
+        chances[own, 1:] = np.array([*table.values()])[index_at(np.array([*table]), notes["onset"][own])]
+    outputs = logit(chances)[analysis.events.row]
+    selection = with_rests(analysis.score, analysis.events, NO_CHORDS, outputs, Budget(1))
+    return selection, notes[selection.melody]
+
+
+def test_an_introduction_is_written_but_not_sung():
+    selection, notes = select((moved(TUNE, shift=16), SURE), (TUNE[:14], SOLO), (HARMONY, NEVER))
+    assert notes["part"].tolist() == [1] * 14 + [0] * 28
+    assert selection.sung.tolist() == [False] * 14 + [True] * 28
+    assert selection.confidence > 0.97
+
+
+def test_a_breath_is_not_filled():
+    fill = line([84, 86, 88, 89], 0.5, 6)
+    assert set(select((TUNE[:6] + TUNE[7:], SURE), (fill, (0.6, 0.02)), (HARMONY, NEVER))[1]["part"]) == {0}
+
+
+def test_a_few_notes_alone_in_a_long_rest_are_left_out():
+    stray = line([84, 86], 1, 6)
+    assert set(select((moved(TUNE, shift=16), SURE), (stray, SOLO), (HARMONY, NEVER))[1]["part"]) == {0}
+
+
+def test_a_figure_that_goes_on_under_the_tune_is_no_introduction():
+    figure = line([60, 64, 67, 64] * 24, 0.5)
+    assert set(select((moved(TUNE, shift=16), SURE), (figure, {0: SOLO, 16: NEVER}))[1]["part"]) == {0}
+
+
+def test_an_introduction_loses_its_trills():
+    intro = line([72, 74, 76, 77]) + line([79, 81] * 4, 0.125, 4) + line([79, 77, 76], 1, 5)
+    notes = select((moved(TUNE, shift=8), SURE), (intro, SOLO), (HARMONY, NEVER))[1]
+    assert notes["onset"][notes["part"] == 1].tolist() == [0, 1, 2, 3, 4, 4.25, 4.5, 4.75, 5, 6, 7]
+
+
+def test_where_nothing_is_likely_the_likeliest_part_is_taken_and_doubted():
+    selection, notes = select((TUNE, (0.1, 0.1)), (HARMONY, NEVER))
+    assert notes[["onset", "duration", "pitch"]].tolist() == TUNE
+    assert selection.sung.all()
+    assert selection.confidence < 0.6
+
+
+def test_repeats_correct_each_other():
+    notes = analysed([note for verse in range(3) for note in moved(TUNE, shift=32 * verse)]).score
+    chance = np.where(np.arange(len(notes.notes)) == 30, 0.2, 0.95)
+    assert pooled_over_repeats(notes.notes, notes.bars, chance)[0][30] > 0.6
+
+
+def test_a_close_contest_is_a_doubt_that_names_the_other_part():
+    tune, rival = {0: SURE, 8: (0.55, 0.55), 16: SURE}, {0: NEVER, 8: (0.45, 0.45), 16: NEVER}
+    selection, _ = select((TUNE, tune), (HARMONY, NEVER), (SECOND_VOICE, rival))
+    ((start, end, what, risk, runner_up),) = selection.doubts
+    assert (start, end, what, runner_up) == (8, 16, "melody", 2)
+    assert risk == pytest.approx(0.45, abs=0.1)
+    assert (selection.bar_confidence < 0.7).tolist() == [False, False, True, True] + [False] * 4
+
+
+def test_a_line_that_may_be_nothing_has_rests_as_its_runner_up():
+    selection, _ = select((TUNE, {0: SURE, 16: (0.52, 0.52)}), (HARMONY, NEVER))
+    assert [(doubt.start, doubt.runner_up) for doubt in selection.doubts] == [(16, None)]
+
+
+def test_notes_that_may_be_missing_lower_the_confidence():
+    whole, _ = select((TUNE, {0: SURE, 24: NEVER}), (HARMONY, NEVER))
+    lacking, notes = select((TUNE, {0: SURE, 24: (0.3, 0.3)}), (HARMONY, NEVER))
+    assert len(notes) == 21
+    assert lacking.confidence < whole.confidence - 0.03
+
+
+def test_a_doubling_is_no_rival():
+    selection, _ = select((TUNE, SURE), (moved(TUNE, semitones=-12), (0.9, 0.9)), (HARMONY, NEVER))
+    assert (selection.confidence > 0.97, selection.doubts) == (True, ())
+
+
+def test_a_thinned_scorer_skips_the_inner_notes_of_a_band_and_not_those_of_a_piano():
+    shape, bass = Shape(1, 1, 1, thinned=True), line([36] * 8, 4)
+    band, piano = analysed(TUNE, HARMONY, bass), analysed(TUNE + HARMONY)
+    assert scored_events(band.score, band.events, shape).sum() == len(TUNE) + len(HARMONY) // 3 + len(bass)
+    assert scored_events(piano.score, piano.events, shape).all()
+
+
+@pytest.mark.parametrize(("shift", "chosen", "scored"), [(0, (), 0), (16, (0,), 0), (16, (), 1)])
+def test_the_scorer_runs_only_in_the_long_rests_of_a_named_melody(monkeypatch, shift, chosen, scored):
+    analysis = analysed(moved(TUNE, shift=shift), HARMONY, names=["Melody"])
+    model, lengths = Model(device="cpu"), []
+    run = model.run
+    monkeypatch.setattr(
+        model, "run", lambda name, inputs: lengths.append(len(inputs[0]["tokens"])) or run(name, inputs)
+    )
+    selection = Selector(model).selections([analysis], Budget(1), [chosen])[0]
+    assert (len(lengths), selection.sung.sum()) == (scored, len(TUNE))
+    assert sum(lengths) < 0.7 * len(analysis.score.notes)
