@@ -11,6 +11,7 @@ _STAGE_COMMANDS = {
     ),
     "pretrain-encoder": ("encoder", "Warm up Score2Lead on the skyline mask, or on melody labels."),
     "pretrain-decoder": ("decoder", "Warm up Lead2Score on skyline sheets."),
+    "train-reviser": ("reviser", "Train the second pass that corrects a run's scorer with the whole song in view."),
     "train-chords": ("harmony", "Train the network that hears chords, keys and downbeats."),
     "train-beats": ("beats", "Train the network that tracks the beats of freely played files."),
 }

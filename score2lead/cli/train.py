@@ -71,7 +71,7 @@ def _listed(figures: dict[str, float]) -> str:
 def _chorales(run: Path) -> Path:
     from score2lead.cli.prepare import write_tasks
     from score2lead.training.prepare import chorale_tasks
-    from score2lead.training.stages import claim_folder
+    from score2lead.training.run import claim_folder
 
     corpus = claim_folder(run) / "chorales"
     if not corpus.exists():

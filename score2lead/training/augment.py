@@ -16,30 +16,34 @@ from score2lead.vocabulary import is_named
 # Chances by kind of piece. Songs are merged most often, since with a part of its own the voice is easy to find.
 _MERGE = {"pop": 0.9, "song": 0.9, "analysis": 0.5, "orchestra": 0.05, "band": 0.02}
 _FLATTEN = {"pop": 0.4, "band": 0.3}
+_USUALLY_MERGED, _USUALLY_FLATTENED = 0.1, 0.7
+_THINNED, _LARGE_ENSEMBLE, _SILENCED_PART = 0.35, 6, 0.3
+_NO_PROGRAMS, _NO_TEMPO = 0.2, 0.15
+_LOOSE_LENGTHS, _SNAPPED, _JITTERED = 0.2, 0.1, 0.06  # snapped with loose lengths, and as often without
 _LONGEST_EXCERPT = 9000  # notes
 
 
 def augmented(piece: Piece, rng: Generator) -> Piece:
     piece = transposed(_excerpt(piece, rng), int(rng.integers(-6, 7)))
-    piece = _thinned(piece, rng) if len(piece.score.parts) > 6 and rng.random() < 0.35 else piece
+    piece = _thinned(piece, rng) if len(piece.score.parts) > _LARGE_ENSEMBLE and rng.random() < _THINNED else piece
     notes, parts = piece.score.notes.copy(), piece.score.parts
-    merge = rng.random() < _MERGE.get(piece.kind, 0.1)
+    merge = rng.random() < _MERGE.get(piece.kind, _USUALLY_MERGED)
     # Written dynamics differ between voice and piano, which would give the voice away in a merged score.
-    if rng.random() < _FLATTEN.get(piece.kind, 0.7) or (merge and piece.score.engraved):
+    if rng.random() < _FLATTEN.get(piece.kind, _USUALLY_FLATTENED) or (merge and piece.score.engraved):
         notes["velocity"], parts = 80, tuple(Part("", part.program) for part in parts)
     timing = rng.random()
-    if timing < 0.2:
+    if timing < _LOOSE_LENGTHS:
         notes["duration"] *= rng.uniform(0.85, 1.02) * rng.normal(1, 0.05, len(notes)).clip(0.7, 1.3)
-    if timing < 0.1 or timing > 0.9:
+    if timing < _SNAPPED or timing > 1 - _SNAPPED:
         notes["onset"] = snapped(notes["onset"])
-    elif timing < 0.16:
+    elif timing < _SNAPPED + _JITTERED:
         notes["onset"] = np.abs(notes["onset"] + rng.normal(0, 0.015, len(notes)))
-    if rng.random() < 0.2:
+    if rng.random() < _NO_PROGRAMS:
         parts = tuple(part._replace(program=0) for part in parts)
     shuffle = rng.permutation(len(parts))
     notes["part"], parts = shuffle[notes["part"]], tuple(parts[index] for index in np.argsort(shuffle))
     clock = Clock(piece.score.clock.quarters, piece.score.clock.seconds * rng.uniform(0.85, 1.18))
-    score = replace(piece.score, parts=parts, clock=Clock.from_tempos() if rng.random() < 0.15 else clock)
+    score = replace(piece.score, parts=parts, clock=Clock.from_tempos() if rng.random() < _NO_TEMPO else clock)
     piece = replace(piece, score=score).with_notes(notes, piece.roles)
     return merged(piece) if merge else piece
 
@@ -85,7 +89,9 @@ def moved(piece: Piece, scale: float, shift: float = 0.0) -> Piece:
 def _thinned(piece: Piece, rng: Generator) -> Piece:
     """Without some of the accompaniment of a large ensemble."""
     notes = piece.score.notes
-    silent = (rng.random(len(piece.score.parts)) < 0.3) & (np.arange(len(piece.score.parts)) != notes["part"][0])
+    silent = (rng.random(len(piece.score.parts)) < _SILENCED_PART) & (
+        np.arange(len(piece.score.parts)) != notes["part"][0]
+    )
     stretch = np.unique(notes["onset"] // 16 * 1024 + notes["part"], return_inverse=True)[1]
     kept = ~silent[notes["part"]] | (np.bincount(stretch, piece.roles >= Role.LEAD) > 0)[stretch]
     return replace(piece, score=replace(piece.score, notes=notes[kept]), roles=piece.roles[kept])

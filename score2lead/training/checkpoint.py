@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 import math
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from score2lead.errors import ModelError
@@ -38,7 +40,19 @@ def save(path: Path, state: State, module: nn.Module, optimizers: Sequence[Optim
         for parameter, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"{index}/{parameter}/{name}": tensor for name, tensor in moments.items()}
     copies = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
-    write_atomically(path, safetensors.torch.save(copies, {"state": json.dumps({"format": FORMAT} | asdict(state))}))
+    metadata = {"state": json.dumps({"format": FORMAT} | asdict(state)), "crc32": _checksum(copies)}
+    write_atomically(path, safetensors.torch.save(copies, metadata))
+
+
+def _checksum(tensors: dict[str, Tensor]) -> str:
+    return str(reduce(lambda crc, name: zlib.crc32(tensors[name].numpy().tobytes(), crc), sorted(tensors), 0))
+
+
+def _is_intact(tensors: dict[str, Tensor], checksum: str | None) -> bool:
+    """Version 0.1.0 kept no checksum, but none of its trained matrices is all zeros."""
+    if checksum is None:
+        return all(each.any() for name, each in tensors.items() if name.startswith("weights/") and each.ndim > 1)
+    return checksum == _checksum(tensors)
 
 
 def read_state(path: Path) -> State | None:
@@ -46,12 +60,17 @@ def read_state(path: Path) -> State | None:
         return None
     try:
         with safetensors.safe_open(path, "pt") as file:
-            stored = json.loads(file.metadata()["state"])
+            metadata = file.metadata()
+        stored = json.loads(metadata["state"])
         if stored.pop("format") > FORMAT:
             raise ModelError(f"the checkpoint {path} needs a newer score2lead")
+        if not _is_intact(safetensors.torch.load_file(path), metadata.get("crc32")):
+            raise ValueError("its tensors are not those that were saved")
         return State(**stored)
     except (safetensors.SafetensorError, OSError, ValueError, LookupError, TypeError) as error:
-        raise ModelError(f"the checkpoint {path} is damaged; remove it to start this stage again") from error
+        raise ModelError(
+            f"the checkpoint {path} is damaged; remove it to train on from the best weights so far"
+        ) from error
 
 
 def restore(path: Path, module: nn.Module, optimizers: Sequence[Optimizer]) -> None:

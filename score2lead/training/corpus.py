@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import tempfile
+import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ import numpy as np
 
 from score2lead.errors import InputError, OutputError
 from score2lead.files import writing_to
+from score2lead.model.folder import digest
 from score2lead.pitches import Key
 from score2lead.score import BAR, CHORD, NOTE, Array, Clock, Part, Score
 from score2lead.training.piece import Piece
@@ -33,6 +35,7 @@ class Entry:
 
     facts: dict[str, Any]
     columns: dict[str, Array]
+    folder: Path
 
     @property
     def kind(self) -> str:
@@ -44,6 +47,8 @@ class Entry:
     def load(self) -> Piece:
         facts = self.facts
         rows = {name: np.array(self.columns[name][start:stop]) for name, (start, stop) in facts["rows"].items()}
+        if not self._is_intact(rows):
+            raise InputError(f"the corpus {self.folder} is damaged at {facts['name']}; prepare it again")
         score = Score(
             notes=rows["notes"],
             parts=tuple(Part("", program, volume) for program, volume in facts["parts"]),
@@ -55,6 +60,23 @@ class Entry:
         )
         flags = [facts[flag] for flag in _FLAGS]
         return Piece(facts["name"], facts["kind"], facts["split"], score, rows["roles"], rows["chords"], *flags)
+
+    def _is_intact(self, rows: dict[str, Array]) -> bool:
+        if "crc32" in self.facts:
+            return self.facts["crc32"] == _checksum(rows[name] for name in _COLUMNS)
+        # Version 0.1.0 kept no checksum, but blanked rows have no length, no time and no tune.
+        spans = [rows["notes"]["duration"], rows["drums"]["pitch"], rows["bars"]["length"], rows["roles"]]
+        spans += [np.diff(times) for times in (rows["quarters"], rows["seconds"], rows["chords"]["start"])]
+        return all(each.any() for each in spans if len(each))
+
+
+def _checksum(columns: Iterable[Array]) -> int:
+    return zlib.crc32(b"".join(column.tobytes() for column in columns))
+
+
+def fingerprint(folder: Path) -> str:
+    """Differs between any two corpora, since the index holds each piece's checksum."""
+    return digest((folder / _INDEX).read_bytes())
 
 
 def open_corpora(folders: Sequence[Path], split: str | None = None) -> list[Entry]:
@@ -74,7 +96,7 @@ def _open(folder: Path) -> list[Entry]:
             columns[name] = np.memmap(folder / f"{name}.bin", dtype, "r", shape=rows) if rows else np.zeros(0, dtype)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"the corpus {folder} is damaged: {error}") from error
-    return [Entry(facts, columns) for facts in index["pieces"]]
+    return [Entry(facts, columns, folder) for facts in index["pieces"]]
 
 
 def write_corpus(folder: Path, pieces: Iterable[Piece], force: bool = False) -> int:
@@ -105,13 +127,16 @@ def _write_columns(folder: Path, pieces: Iterable[Piece]) -> list[dict[str, Any]
         files = {name: stack.enter_context((folder / f"{name}.bin").open("wb")) for name in _COLUMNS}
         for piece in pieces:
             score, rows = piece.score, {}
-            arrays = (score.notes, score.drums, score.bars, piece.roles, piece.chords)
-            for (name, dtype), array in zip(_COLUMNS.items(), (*arrays, score.clock.quarters, score.clock.seconds)):
-                files[name].write(array.astype(dtype).tobytes())
+            clock = score.clock
+            arrays = (score.notes, score.drums, score.bars, piece.roles, piece.chords, clock.quarters, clock.seconds)
+            columns = [array.astype(dtype) for array, dtype in zip(arrays, _COLUMNS.values())]
+            for name, array in zip(_COLUMNS, columns):
+                files[name].write(array.tobytes())
                 rows[name] = used[name], used[name] + len(array)
                 used[name] += len(array)
             facts = {name: getattr(piece, name) for name in ("name", "kind", "split", "melody_labelled", *_FLAGS)}
             parts = [(int(part.program), int(part.volume)) for part in score.parts]
             keys = [(at, *key) for at, key in score.keys]
+            facts["crc32"] = _checksum(columns)
             index.append(facts | {"rows": rows, "parts": parts, "keys": keys, "engraved": score.engraved})
     return index

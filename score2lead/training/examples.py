@@ -33,6 +33,13 @@ def cut(columns: Inputs, length: int, rng: Generator, starts: Array | None = Non
     ]
 
 
+def melody_targets(role: Array) -> Inputs:
+    return {
+        "wanted_lead": np.where((role < 0) | (role == Role.INTERLUDE), IGNORED, role >= Role.LEAD).astype(np.float32),
+        "wanted_tune": np.where(role < 0, IGNORED, role == Role.TUNE).astype(np.float32),
+    }
+
+
 def event_windows(piece: Piece, rng: Generator, shape: Shape, settings: Settings) -> list[Inputs]:
     labels, budget = settings.labels and piece.melody_labelled, Budget(settings.k)
     piece = presented(piece, rng) if labels else transposed(piece, int(rng.integers(-6, 7)))
@@ -49,8 +56,7 @@ def event_windows(piece: Piece, rng: Generator, shape: Shape, settings: Settings
         "wanted_keep": top_k(skyline + _ABOVE_EVERY_PITCH * (role >= Role.LEAD), events.group, one_note).astype(
             np.float32
         ),
-        "wanted_lead": np.where((role < 0) | (role == Role.INTERLUDE), IGNORED, role >= Role.LEAD).astype(np.float32),
-        "wanted_tune": np.where(role < 0, IGNORED, role == Role.TUNE).astype(np.float32),
+        **melody_targets(role),
     }
     if shape.thinned:
         scored = scored_events(piece.score, events, shape)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import torch
 from torch import distributed
 
+from score2lead.errors import OptionError
 from score2lead.model.weights import pick_device
 
 
@@ -22,11 +23,11 @@ class Hardware:
     @classmethod
     def find(cls, device_name: str, precision: str) -> Hardware:
         """Joins the process group when `torchrun` started this process."""
-        device = pick_device(device_name)
+        processes = int(os.environ.get("WORLD_SIZE", 1))
+        device = shared_device(device_name, processes)
         if device.type == "cuda":
             device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
             torch.cuda.set_device(device)
-        processes = int(os.environ.get("WORLD_SIZE", 1))
         if processes > 1 and not distributed.is_initialized():
             distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
             atexit.register(distributed.destroy_process_group)
@@ -46,6 +47,16 @@ class Hardware:
         if self.processes > 1:
             distributed.broadcast_object_list(shared)
         return shared[0]
+
+
+def shared_device(name: str, processes: int) -> torch.device:
+    """A Mac has only the gloo backend, which cannot average gradients on MPS."""
+    device = pick_device(name)
+    if device.type != "mps" or processes == 1:
+        return device
+    if name == "mps":
+        raise OptionError("several processes cannot train on mps; use one process, or --device cpu")
+    return torch.device("cpu")
 
 
 def _has_bf16(device: torch.device) -> bool:

@@ -24,6 +24,8 @@ from score2lead.training.objectives import Objective
 from score2lead.training.settings import Settings
 
 _CHECKPOINT_SECONDS = 60
+_FALLING_SHARE = 0.7  # of the steps
+_LONGEST_GRADIENT = 1.0
 _VALIDATION_SEED, _VALIDATION_WINDOWS_A_PIECE = 0, 4
 
 
@@ -72,7 +74,7 @@ def fit(
                     figures = (parallel or objective)(batch)
                 (figures["loss"] / len(streams)).backward()
             tokens += next(iter(batch.values())).shape[:2].numel() * hardware.processes
-        if not nn.utils.clip_grad_norm_(objective.parameters(), 1.0).isfinite():
+        if not nn.utils.clip_grad_norm_(objective.parameters(), _LONGEST_GRADIENT).isfinite():
             raise ModelError(f"training diverged at step {state.step + 1}; lower the learning rate")
         for optimizer in optimizers:
             for group in optimizer.param_groups:
@@ -102,8 +104,8 @@ def fit(
 
 
 def _schedule(step: int, settings: Settings) -> float:
-    """Linear warm-up, a plateau, and a linear fall over the last 70% of the steps."""
-    return min((step + 1) / max(settings.warmup, 1), 1.0, (1 - step / settings.steps) / 0.7)
+    """Linear warm-up, a plateau, and a linear fall to the end."""
+    return min((step + 1) / max(settings.warmup, 1), 1.0, (1 - step / settings.steps) / _FALLING_SHARE)
 
 
 def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:

@@ -15,6 +15,7 @@ from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED
 
 Figures = dict[str, Tensor]
+_TUNE_WEIGHT, _MASK_WEIGHT = 0.5, 0.2  # beside the leading line, which is what the sheet shows
 
 
 def masked_mean(values: Tensor, known: Tensor) -> Tensor:
@@ -48,12 +49,9 @@ class Objective(nn.Module):
         scored = batch["scored"][..., None]
         return torch.where(scored, scorer(batch["tokens"] * scored), batch["unscored"])
 
-    def label_figures(self, scores: Tensor, batch: Batch) -> Figures:
-        lead, tune = (
-            binary_loss(scores[..., LEAD], batch["wanted_lead"]),
-            binary_loss(scores[..., TUNE], batch["wanted_tune"]),
-        )
-        return {"labels": lead + 0.5 * tune, "f1": masked_f1(scores[..., LEAD], batch["wanted_lead"])}
+    def label_figures(self, lead: Tensor, tune: Tensor, batch: Batch) -> Figures:
+        loss = binary_loss(lead, batch["wanted_lead"]) + _TUNE_WEIGHT * binary_loss(tune, batch["wanted_tune"])
+        return {"labels": loss, "f1": masked_f1(lead, batch["wanted_lead"])}
 
     def reconstruction(self, keep: Tensor, batch: Batch) -> Tensor:
         """The sum of the six fields' cross-entropies, a token."""
@@ -68,8 +66,9 @@ class EncoderWarmStart(Objective):
 
     def forward(self, batch: Batch) -> Figures:
         scores = self.scores(batch)
-        figures = self.label_figures(scores, batch) | {"mask": binary_loss(scores[..., KEEP], batch["wanted_keep"])}
-        return {"loss": figures["labels"] + 0.2 * figures["mask"]} | figures
+        figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
+        figures["mask"] = binary_loss(scores[..., KEEP], batch["wanted_keep"])
+        return {"loss": figures["labels"] + _MASK_WEIGHT * figures["mask"]} | figures
 
 
 class DecoderWarmStart(Objective):
@@ -86,5 +85,5 @@ class LeadAE(Objective):
         scores = self.scores(batch)
         keep = relaxed_top_k(scores[..., KEEP], batch["group"], batch["slots"], noise=self.training)
         rebuilt = self.reconstruction(keep, batch)
-        figures = self.label_figures(scores, batch)
+        figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
         return {"loss": figures["labels"] + self.reconstruction_weight * rebuilt, "reconstruction": rebuilt} | figures

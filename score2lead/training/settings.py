@@ -2,51 +2,78 @@
 
 from __future__ import annotations
 
+import json
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
+
+from pydantic import (
+    ConfigDict,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    TypeAdapter,
+    ValidationError,
+    with_config,
+)
 
 from score2lead.errors import OptionError
 from score2lead.model.config import Shape
 from score2lead.model.folder import NETWORK_NAMES
 from score2lead.selection.budget import Budget
 
-STAGES = ("encoder", "decoder", "joint", "harmony", "beats")
-_CHOICES = {"optimizer": ("muon", "adam"), "precision": ("auto", "bf16", "fp32")}
-_POSITIVE = ("steps", "batch", "accumulate", "learning_rate", "validate_every", "validation_windows", "patience")
+STAGES = ("encoder", "decoder", "joint", "reviser", "harmony", "beats")
+_HEAD_WIDTH_STEP = 8  # a head's rotary pairs are shared out in quarters
 
 
+@with_config(ConfigDict(strict=True, extra="forbid", allow_inf_nan=False))
 @dataclass(frozen=True)
 class Settings:
     stage: str
     shapes: dict[str, Shape]
-    steps: int = 2000
-    batch: int = 8
-    accumulate: int = 1
-    optimizer: str = "muon"
-    learning_rate: float = 6e-3
-    scorer_rate: float = 1.0
-    weight_decay: float = 0.05
-    warmup: int = 50
+    steps: PositiveInt = 2000
+    batch: PositiveInt = 8
+    accumulate: PositiveInt = 1
+    optimizer: Literal["muon", "adam"] = "muon"
+    learning_rate: PositiveFloat = 6e-3
+    scorer_rate: NonNegativeFloat = 1.0
+    weight_decay: NonNegativeFloat = 0.05
+    warmup: NonNegativeInt = 50
     k: float = 0.1
     labels: bool = True
     one_track: bool = False
-    reconstruction: float = 0.05
-    mix: dict[str, float] = field(default_factory=dict)
-    validate_every: int = 500
-    validation_windows: int = 256
-    patience: int = 20
-    seed: int = 0
-    precision: str = "auto"
+    reconstruction: NonNegativeFloat = 0.05
+    mix: dict[str, NonNegativeFloat] = field(default_factory=dict)
+    validate_every: PositiveInt = 500
+    validation_windows: PositiveInt = 256
+    patience: PositiveInt = 20
+    seed: NonNegativeInt = 0
+    precision: Literal["auto", "bf16", "fp32"] = "auto"
     device: str = "auto"
     start_from: str = ""
+
+    def __post_init__(self) -> None:
+        Budget(self.k)
+        for name, shape in self.shapes.items():
+            if name not in NETWORK_NAMES:
+                raise OptionError(f"there is no network {name!r}; the shapes are {', '.join(NETWORK_NAMES)}")
+            if min(shape.width, shape.layers, shape.window, shape.heads) < 1 or not 0 <= shape.dropout < 1:
+                raise OptionError(f"the {name}'s sizes must be above 0, and its dropout below 1")
+        for name in ("scorer", "decoder"):
+            shape = self.shapes[name]
+            if shape.feed_forward < 1 or shape.width % (_HEAD_WIDTH_STEP * shape.heads):
+                raise OptionError(f"the {name} needs a feed_forward, and a width that divides by 8 times its heads")
+        if self.shapes["decoder"].window < self.shapes["scorer"].window:
+            raise OptionError("the decoder's window must be at least as long as the scorer's")
 
 
 def _shapes(scorer: dict[str, Any], decoder: dict[str, Any]) -> dict[str, dict[str, Any]]:
     harmony = {"width": 64, "layers": 2, "window": 128, "feed_forward": 128}
     return {
         "scorer": scorer,
+        "reviser": {"width": 48, "layers": 1, "window": 256, "feed_forward": 96},
         "decoder": decoder,
         "harmony": harmony,
         "beats": {"width": 48, "layers": 12, "window": 768},
@@ -82,19 +109,28 @@ def resolve(stage: str, file: Path | None = None, **flags: Any) -> Settings:
     flags = {name: value for name, value in flags.items() if value is not None}
     written = _read(file) if file else {}
     preset = flags.pop("preset", written.pop("preset", "default"))
-    if preset not in PRESETS:
+    if str(preset) not in PRESETS:
         raise OptionError(f"unknown preset {preset!r}; the presets are {', '.join(PRESETS)}")
-    values: dict[str, Any] = {}
-    shapes: dict[str, dict[str, Any]] = {name: {} for name in NETWORK_NAMES}
+    values: dict[str, Any] = {"stage": stage}
+    for layer in (PRESETS[preset], written, flags):
+        values = _overridden(values, {name: value for name, value in layer.items() if name not in STAGES})
+        values = _overridden(values, layer.get(stage, {}))
     try:
-        for layer in (PRESETS[preset], written, flags):
-            values |= {name: value for name, value in layer.items() if name not in (*STAGES, "shapes")}
-            values |= layer.get(stage, {})
-            for name, shape in layer.get("shapes", {}).items():
-                shapes[name] |= shape
-        return _checked(Settings(stage, {name: Shape(**shape) for name, shape in shapes.items()}, **values))
-    except (TypeError, KeyError, AttributeError) as error:
-        raise OptionError(f"{file}: unknown or misplaced setting: {str(error).split()[-1]}") from error
+        return TypeAdapter(Settings).validate_json(json.dumps(values, default=str))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        reason = "there is no such setting" if "unexpected" in fault["type"] else fault["msg"].lower()
+        raise OptionError(f"{file or 'settings'}: {'.'.join(map(str, fault['loc']))}: {reason}") from error
+
+
+def _overridden(values: dict[str, Any], layer: Any) -> dict[str, Any]:
+    """Shapes change size by size, and every other setting as a whole."""
+    try:
+        shapes = values.get("shapes", {})
+        changed = {name: shapes.get(name, {}) | shape for name, shape in layer.get("shapes", {}).items()}
+    except (TypeError, AttributeError) as error:
+        raise OptionError("each stage, `shapes` and each shape must be a table of settings") from error
+    return values | layer | {"shapes": shapes | changed, "stage": values["stage"]}
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -102,26 +138,3 @@ def _read(file: Path) -> dict[str, Any]:
         return tomllib.loads(file.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise OptionError(f"{file}: {getattr(error, 'strerror', None) or error}") from error
-
-
-def _checked(settings: Settings) -> Settings:
-    types = {"int": int, "float": (int, float), "bool": bool, "str": str, "tuple[str, ...]": tuple}
-    holders: list[Any] = [settings, *settings.shapes.values()]
-    for holder in holders:
-        for each in fields(holder):
-            if not isinstance(getattr(holder, each.name), types.get(str(each.type), dict)):  # type: ignore[arg-type]
-                raise OptionError(f"the setting {each.name} must be of type {each.type}")
-    for name, choices in _CHOICES.items():
-        if getattr(settings, name) not in choices:
-            raise OptionError(f"the setting {name} must be one of {', '.join(choices)}")
-    for name in _POSITIVE:
-        if getattr(settings, name) <= 0:
-            raise OptionError(f"the setting {name} must be above 0")
-    for name in ("scorer", "decoder"):
-        shape = settings.shapes[name]
-        if min(shape.heads, shape.layers, shape.feed_forward, shape.width) < 1 or shape.width % (8 * shape.heads):
-            raise OptionError(f"the {name}'s sizes must be above 0, and its width a multiple of 8 times its heads")
-    if settings.shapes["decoder"].window < settings.shapes["scorer"].window:
-        raise OptionError("the decoder's window must be at least as long as the scorer's")
-    Budget(settings.k)
-    return settings
