@@ -9,11 +9,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 COMMIT = "c0ffee" + "0" * 34
 
 
+def is_private(settings):
+    return bool(settings.get("private")) or settings.get("visibility") == "private"
+
+
 class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.files, self.private, self.requests = {}, {}, []
+        self.gated, self.cut, self.down = set(), set(), False  # repositories; files that break off; a server fault
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -27,12 +32,16 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header(name.replace("_", "-"), str(value))
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(data)
+            self.wfile.write(data[: len(data) // 2] if self.path.rpartition("/")[2] in self.server.cut else data)
 
     def do_GET(self):
         if info := re.match(r"/api/models/([^/]+/[^/?]+)", self.path):
             return self.reply({"id": info[1], "private": self.server.private[info[1]], "sha": COMMIT})
         repository, revision, name = re.fullmatch(r"/(.+)/resolve/([^/]+)/(.+)", self.path).groups()
+        if self.server.down:
+            return self.reply({}, 503)
+        if repository in self.server.gated:
+            return self.reply({}, 403, X_Error_Code="GatedRepo")
         if repository not in self.server.files:
             return self.reply({}, 404, X_Error_Code="RepoNotFound")
         if revision not in ("main", COMMIT):
@@ -43,14 +52,17 @@ class Handler(BaseHTTPRequestHandler):
 
     do_HEAD = do_GET
 
+    def do_PUT(self):
+        settings = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.private[re.fullmatch(r"/api/models/(.+)/settings", self.path)[1]] = is_private(settings)
+        return self.reply({})
+
     def do_POST(self):
         lines = [json.loads(line) for line in self.rfile.read(int(self.headers["Content-Length"])).splitlines()]
         if self.path == "/api/repos/create":
             repository = f"{lines[0]['organization']}/{lines[0]['name']}"
             self.server.files.setdefault(repository, {})
-            self.server.private.setdefault(
-                repository, lines[0].get("private") or lines[0].get("visibility") == "private"
-            )
+            self.server.private.setdefault(repository, is_private(lines[0]))
             return self.reply({"url": f"{self.server.address}/{repository}"})
         if "/preupload/" in self.path:
             modes = [

@@ -1,9 +1,11 @@
 import json
+import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
-from scores import EXAMPLES, line, part, smf
+from scores import EXAMPLES, TUNE, line, midi, part, smf
 
 
 def files(folder):
@@ -85,6 +87,23 @@ def test_a_closed_pipe_ends_quietly(song):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_timeout_holds_for_one_file(cli, tmp_path):
+    os.mkfifo(tmp_path / "silent.mid")
+    for source, seconds in ((EXAMPLES / "band.mid", "0.01"), (tmp_path / "silent.mid", "0.1")):
+        (message,) = cli("convert", source, "-o", tmp_path / "out.musicxml", "--timeout", seconds, status=1).messages
+        assert message.endswith(f"gave up after {seconds} seconds")
+    assert files(tmp_path) == ["silent.mid"]
+
+
+def test_piped_text_is_utf_8_in_any_locale(cli):
+    score = midi(TUNE, names=["Flûte in B♭"])
+    assert "Flûte in B♭" in cli("inspect", "-", input=score, env={"PYTHONIOENCODING": "cp1252"}).stdout.decode()
+
+
+def test_version(cli):
+    assert cli("--version").stdout.decode() == f"score2lead {version('score2lead')}\n"
 
 
 def test_inspect_shows_where_the_melody_is(cli, tmp_path):

@@ -42,6 +42,18 @@ def test_each_way_of_marking_words_lines_and_verses(kind, texts):
     assert sung(score) == "// Twin-kle / lit-tle star // now"
 
 
+def test_verses_that_share_their_notes():
+    verses = (
+        events(LYRIC, ["1."]) + events(LYRIC, ["Twin-", "kle", "lit-", "tle"]) + events(LYRIC, ["When", "the", "sun"])
+    )
+    score = read_score(midi(TUNE, extra=verses))
+    assert (sung(score), [each.line for each in score.lyrics]) == ("Twin-kle lit-tle When the sun", [0] * 4 + [1] * 3)
+
+
+def test_fingerings_are_not_lyrics():
+    assert not read_score(midi(TUNE, extra=events(LYRIC, ["5", "2", "1", "1,4"]))).lyrics
+
+
 def test_escaped_signs_are_sung():
     score = read_score(midi(TUNE, extra=events(LYRIC, ["{@LATIN}a ", "\\[b\\] ", "c\\\\ ", "and/or "])))
     assert sung(score) == "a [b] c\\ and/or"

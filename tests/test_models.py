@@ -7,7 +7,7 @@ from hub_stand_in import COMMIT, StandIn
 
 from score2lead import Converter, ModelError
 from score2lead.model.find import BUNDLED_NAMES, find_model
-from score2lead.model.folder import ModelFolder
+from score2lead.model.folder import BUNDLED, ModelFolder
 from score2lead.model.weights import load_network
 
 
@@ -52,8 +52,11 @@ def test_publish_and_fetch_and_then_work_offline(cli, hub, run, song):
     wanted, call = Converter(run).convert(song).render(), ("convert", song, "-o", "-")
     assert cli(*call, "--model", f"someone/tiny@{COMMIT}", env=hub.env).stdout == wanted
     assert cli(*call, env=hub.env | {"SCORE2LEAD_MODEL": "someone/tiny"}).stdout == wanted
+    hub.down = True
+    assert cli(*call, "--model", "someone/tiny", env=hub.env).stdout == wanted
     hub.shutdown()
     hub.server_close()
+    assert cli("reconstruct", *call[1:], "--model", "someone/tiny", env=hub.env).stdout.startswith(b"MThd")
     assert cli(*call, "--model", "someone/tiny", env=hub.env).stdout == wanted
     (message,) = cli(*call, "--model", "someone/other", env=hub.env, status=1).messages
     assert "cannot be reached" in message
@@ -66,16 +69,26 @@ def test_a_public_repository_needs_the_flag(cli, hub, run):
     cli("publish", run, "someone/open", "--public", env=hub.env)
 
 
+def test_the_flag_makes_a_private_repository_public(cli, hub):
+    hub.private["someone/shy"] = True
+    cli("publish", "unsupervised", "someone/shy", "--public", env=hub.env)
+    assert hub.private == {"someone/shy": False} and "config.json" in hub.files["someone/shy"]
+
+
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
         ("someone/missing", "no such repository"),
         ("someone/half@v9", "no such revision"),
         ("someone/half", "incomplete"),
+        ("someone/gated", "is gated"),
+        ("someone/cut", "download of scorer.onnx broke off"),
     ],
 )
-def test_hub_faults_get_one_line(cli, hub, run, song, model, cause):
-    hub.files["someone/half"] = {"config.json": (run / "config.json").read_bytes()}
+def test_hub_faults_get_one_line(cli, hub, song, model, cause):
+    whole = {path.name: path.read_bytes() for path in (BUNDLED / "unsupervised").iterdir()}
+    hub.files = {"someone/half": {"config.json": whole["config.json"]}, "someone/cut": whole}
+    hub.gated, hub.cut = {"someone/gated"}, {"scorer.onnx"}
     (message,) = cli("convert", song, "--model", model, env=hub.env, status=1).messages
     assert cause in message and not song.with_name("song.lead.musicxml").exists()
 

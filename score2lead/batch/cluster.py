@@ -4,13 +4,19 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+from score2lead.batch.deadline import within
 from score2lead.batch.workers import Result, in_order
 from score2lead.errors import InputError, OptionError, Score2LeadError
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _POLL_SECONDS = 10, 2
 _AHEAD = 16  # jobs in flight for each worker thread
+
+
+class _NoWorkers(Exception):
+    pass
 
 
 def run_on_cluster(jobs: Iterable[Callable[[], Result]], address: str, timeout: float) -> Iterator[Result | Exception]:
@@ -24,10 +30,11 @@ def run_on_cluster(jobs: Iterable[Callable[[], Result]], address: str, timeout: 
 
     def outcome(future: Any) -> Result | Exception:
         try:
-            return future.result(timeout)
-        except TimeoutError:
-            future.cancel()
-            return InputError(f"gave up after {timeout:g} seconds")
+            return _result(future, client, timeout)
+        except _NoWorkers:
+            raise Score2LeadError(
+                f"the Dask scheduler at {address} has had no workers for {timeout:g} seconds"
+            ) from None
         except KilledWorker:
             return InputError("every worker that tried it died")
         except Exception as error:
@@ -42,4 +49,15 @@ def run_on_cluster(jobs: Iterable[Callable[[], Result]], address: str, timeout: 
         raise Score2LeadError(f"cannot reach a Dask scheduler at {address}") from error
     with client:
         ahead = _AHEAD * max(sum(client.nthreads().values()), 4)
-        yield from in_order((client.submit(job, pure=False) for job in jobs), ahead, outcome)
+        yield from in_order((client.submit(within, timeout, job, pure=False) for job in jobs), ahead, outcome)
+
+
+def _result(future: Any, client: Any, patience: float) -> Any:
+    """Waits for as long as the cluster has a worker. A job's own time limit starts only when the job does."""
+    while True:
+        with suppress(TimeoutError):
+            return future.result(_POLL_SECONDS)
+        try:
+            client.wait_for_workers(1, patience)
+        except TimeoutError:
+            raise _NoWorkers from None

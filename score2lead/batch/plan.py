@@ -4,62 +4,91 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from score2lead.batch.sources import BESIDE, find_sources
 from score2lead.errors import OptionError, OutputError
-from score2lead.files import scores_under
-from score2lead.write import FORMATS, SIGNATURE, format_named, format_of
+from score2lead.files import identity, is_stream
+from score2lead.write import FORMATS, format_named, format_of
 
 STANDARD = Path("-")
+_STANDARD_INPUT = Path("/dev/stdin")
 _LINE_FORMATS = ("json", "chordpro")  # several of these can share one stream
-_SIGNATURE_REACH = 400
 
 
 class Job(NamedTuple):
     source: Path
     target: Path
+    edits: Path | None = None
     fault: str = ""  # known before converting
+
+    @property
+    def is_piped(self) -> bool:
+        """Whether the input can be read only once."""
+        return self.source == STANDARD or is_stream(self.source)
 
 
 class Plan(NamedTuple):
     jobs: list[Job]
     to: str
     is_batch: bool  # finished outputs are skipped, where a single conversion would refuse to replace one
+    stream: Path | None  # standard output, a pipe or a device that takes every sheet
+    read: set[object]  # the identities of the files that the call reads, which nothing may overwrite
 
 
-def make_plan(inputs: Sequence[Path], listed: Sequence[Path] | None, output: str | None, to: str | None) -> Plan:
-    is_batch = listed is not None or len(inputs) > 1 or any(map(os.path.isdir, inputs))
-    target = Path(output) if output else STANDARD if STANDARD in inputs else None
+class Listing(NamedTuple):
+    """What `--files-from` named, and the inputs in it."""
+
+    path: Path
+    inputs: Sequence[Path]
+
+
+def make_plan(
+    inputs: Sequence[Path], listing: Listing | None, output: str | None, to: str | None, edits: Path | None = None
+) -> Plan:
+    """`edits` takes the place of each song's own edits file."""
+    is_batch = listing is not None or len(inputs) > 1 or any(map(os.path.isdir, inputs))
     if STANDARD in inputs and is_batch:
         raise OptionError("standard input (-) cannot be combined with other inputs")
-    is_folder = target not in (None, STANDARD) and _names_a_folder(output or "", is_batch)
-    to = (
-        format_named(to) if to else format_of(target) if target and target != STANDARD and not is_folder else "musicxml"
-    )
+    is_piped = not is_batch and any(path == STANDARD or is_stream(path) for path in inputs)
+    target = Path(output) if output else STANDARD if is_piped else None
+    stream = target if target and (target == STANDARD or is_stream(target)) else None
+    folder = target if output and not stream and _names_a_folder(output, is_batch) else None
+    to = format_named(to) if to else format_of(target) if target and target.suffix and not folder else "musicxml"
     suffix = FORMATS[to].suffixes[0]
-    if target == STANDARD and is_batch and to not in _LINE_FORMATS:
-        raise OptionError(f"several sheets can go to standard output only --to {' or '.join(_LINE_FORMATS)}")
-    if target not in (None, STANDARD):
-        _require_writable(Path(output or "") if is_folder else Path(output or "").parent)
-    sources, barren = _sources(inputs, listed or (), target if is_folder else None)
+    if stream and is_batch and to not in _LINE_FORMATS and stream != Path(os.devnull):
+        raise OptionError(f"several sheets can go to one stream only --to {' or '.join(_LINE_FORMATS)}")
+    if target and not stream:
+        _require_writable(folder or target.parent)
+    places, faults = find_sources(inputs, listing.inputs if listing else (), folder, suffix)
     if target is None:
-        targets = _distinct(list(sources), f".lead{suffix}")
-    elif is_folder:
-        targets = _distinct([target / relative for relative in sources.values()], suffix)
+        targets = _distinct(list(places), BESIDE + suffix)
+    elif folder:
+        targets = _distinct([folder / place for place in places.values()], suffix)
     else:
-        targets = [target] * len(sources)
-    protected = {os.path.realpath(source) for source in sources if source != STANDARD}
+        targets = [target] * len(places)
+    jobs = [Job(source, path, edits or _edits_beside(source)) for source, path in zip(places, targets)]
+    read = _identities([*places, *(job.edits for job in jobs), listing.path if listing else None])
     jobs = [
-        Job(source, path, f"its sheet would overwrite the input {path}" * _is_among(path, source, protected))
-        for source, path in zip(sources, targets)
+        job._replace(fault=f"its sheet would overwrite the input {job.target}")
+        if job.target != STANDARD and identity(job.target) in read
+        else job
+        for job in jobs
     ]
-    return Plan(
-        jobs + [Job(folder, STANDARD, "no scores in this folder, apart from any sheets of ours") for folder in barren],
-        to,
-        is_batch,
-    )
+    return Plan(jobs + [Job(path, STANDARD, fault=fault) for path, fault in faults.items()], to, is_batch, stream, read)
+
+
+def _edits_beside(source: Path) -> Path | None:
+    edits = source.with_suffix(".edits.toml")
+    return edits if source != STANDARD and os.path.lexists(edits) else None
+
+
+def _identities(paths: Iterable[Path | None]) -> set[object]:
+    """Of regular files only: a terminal may well be both read and written."""
+    named = (_STANDARD_INPUT if path == STANDARD else path for path in paths if path)
+    return {identity(path) for path in named if os.path.isfile(path)}
 
 
 def _names_a_folder(output: str, is_batch: bool) -> bool:
@@ -77,50 +106,6 @@ def _require_writable(folder: Path) -> None:
         raise OutputError(f"cannot write in {folder}: {existing} is not a folder")
     if not os.access(existing, os.W_OK | os.X_OK):
         raise OutputError(f"cannot write in {folder}: permission denied")
-
-
-def _is_among(target: Path, source: Path, protected: set[str]) -> bool:
-    if target == STANDARD or not os.path.lexists(target):
-        return False
-    return os.path.realpath(target) in protected or (source.exists() and target.exists() and target.samefile(source))
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # not resolved, so that links keep the name that the user gave
-
-
-def _sources(inputs: Sequence[Path], listed: Sequence[Path], out: Path | None) -> tuple[dict[Path, Path], list[Path]]:
-    """Each score with its place in the mirrored tree, and the folders that hold none."""
-    roots = [_absolute(path) if os.path.isdir(path) else _absolute(path).parent for path in inputs]
-    common, here = Path(os.path.commonpath(roots or [Path()])), Path.cwd()
-    found: dict[Path, tuple[Path, Path]] = {}
-    barren = []
-    for index, path in enumerate([*inputs, *listed]):
-        scores = _scores_in(path, out) if os.path.isdir(path) else [path]
-        barren += [] if scores else [path]
-        for score in scores:
-            whole = _absolute(score)
-            # A listed path keeps all its folders, so that the parts of one long list never collide.
-            base = common if index < len(inputs) else here if whole.is_relative_to(here) else Path(whole.anchor)
-            found.setdefault(whole, (score, whole.relative_to(base)))
-    return dict(found.values()), barren
-
-
-def _scores_in(folder: Path, out: Path | None) -> list[Path]:
-    scores = scores_under(folder)
-    if out and _absolute(folder) in _absolute(out).parents:
-        scores = [score for score in scores if not _absolute(score).is_relative_to(_absolute(out))]
-    # A sheet that someone has edited and saved has lost its signature, but still has its name.
-    sheet_names = {f"{name}.lead" for score in scores for name in (score, score.with_suffix(""))}
-    return [score for score in scores if str(score.with_suffix("")) not in sheet_names and not _is_signed(score)]
-
-
-def _is_signed(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return SIGNATURE.encode() in file.read(_SIGNATURE_REACH)
-    except OSError:
-        return False  # reading it again will report why
 
 
 def _distinct(paths: Sequence[Path], suffix: str) -> list[Path]:

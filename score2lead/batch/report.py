@@ -3,40 +3,56 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
-from score2lead.batch.plan import STANDARD, Job
+from score2lead.batch.plan import STANDARD, Job, Plan
 from score2lead.batch.tasks import Outcome
 from score2lead.errors import OutputError
-from score2lead.files import write_atomically, writing_to
+from score2lead.files import appending_to, identity, is_stream, write_atomically
+
+_OPENING = b'{"input": '
 
 
-class Report:
-    """When a batch resumes, the lines of the inputs that it skips keep their figures."""
-
-    def __init__(self, path: Path, jobs: Iterable[Job], skipped: Iterable[Job], force: bool) -> None:
-        self.path = path
-        if any(path.name == each.name and path.resolve() == each.resolve() for job in jobs for each in job[:2]):
-            raise OutputError(f"--report {path} is also one of the inputs or outputs")
-        earlier = {} if force else self._earlier_lines()
-        lines = [earlier.get(str(job.source), {}) | _line(job, "skipped", "") for job in skipped]
-        write_atomically(path, "".join(json.dumps(line) + "\n" for line in lines).encode())
-
-    def add(self, job: Job, outcome: Outcome) -> None:
-        line = _line(job, "failed" if outcome.fault else "converted", outcome.fault)
-        with writing_to(self.path), self.path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps(line | {"seconds": round(outcome.seconds, 3)} | outcome.figures) + "\n")
-
-    def _earlier_lines(self) -> dict[str, dict[str, Any]]:
-        try:
-            lines = [json.loads(line) for line in self.path.read_bytes().splitlines()] if self.path.exists() else []
-            return {line["input"]: line for line in lines if line["status"] != "failed"}
-        except (OSError, ValueError, LookupError, TypeError) as error:
-            raise OutputError(f"{self.path} already exists and is not a report; use --force to replace it") from error
+@contextmanager
+def open_report(path: Path, plan: Plan, force: bool) -> Iterator[Callable[[bytes], None]]:
+    """Gives a function that takes each `report_line`. The lines of inputs outside this plan are kept."""
+    is_file = not is_stream(path)
+    if identity(path) in plan.read or (is_file and identity(path) in {identity(job.target) for job in plan.jobs}):
+        raise OutputError(f"--report {path} is also one of the inputs or outputs")
+    if is_file:
+        write_atomically(path, _other_lines(path, {os.path.abspath(job.source) for job in plan.jobs}, force))
+    with appending_to(path) as append:
+        yield append
 
 
-def _line(job: Job, status: str, cause: str) -> dict[str, Any]:
-    output = None if status == "failed" or job.target == STANDARD else str(job.target)
-    return {"input": str(job.source), "output": output, "status": status, "cause": cause or None, "seconds": 0}
+def report_line(job: Job, outcome: Outcome) -> bytes:
+    line = {
+        "input": str(job.source),
+        "output": None if outcome.fault or job.target == STANDARD else str(job.target),
+        "status": outcome.status,
+        "cause": outcome.fault or None,
+        "seconds": round(outcome.seconds, 3),
+    }
+    return json.dumps(line | outcome.figures).encode() + b"\n"
+
+
+def _other_lines(path: Path, inputs: set[str], force: bool) -> bytes:
+    try:
+        *lines, last = (path.read_bytes() if path.exists() else b"").split(b"\n")
+        if not _OPENING.startswith(last[: len(_OPENING)]):  # else an interrupted run cut it short
+            lines.append(last)
+        return b"".join(line + b"\n" for line in lines if line.strip() and _input_of(line) not in inputs)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        if force:
+            return b""
+        raise OutputError(f"{path} already exists and is not a report; use --force to replace it") from error
+
+
+def _input_of(line: bytes) -> str:
+    fields = json.loads(line)
+    if fields["status"] not in ("converted", "skipped", "failed"):
+        raise ValueError("not a report's line")
+    return os.path.abspath(fields["input"])

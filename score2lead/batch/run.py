@@ -7,26 +7,34 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import Any
 
+from score2lead.batch.deadline import within
 from score2lead.batch.tasks import Input, Outcome, Request, cause_of, convert_group
 from score2lead.batch.workers import run_locally
 from score2lead.errors import InputError
-from score2lead.read import read_file
+from score2lead.files import usable_cores
 from score2lead.write import writer
 
 _FILES_A_GPU_GROUP = 16
+_WORKERS_A_GPU = 2  # each opens a context of its own there; two let one read while the other computes
 
 
-def convert_here(request: Request, source: Input) -> Outcome:
+def default_workers(device: str) -> int:
+    return usable_cores() if device == "cpu" else min(usable_cores(), _WORKERS_A_GPU)
+
+
+def convert_here(request: Request, source: Input, timeout: float) -> Outcome:
     """In this process. The writer is imported meanwhile, since that takes as long as the networks do."""
     with ThreadPoolExecutor(1) as pool:
         pool.submit(writer, request.to)
-        return convert_group(request, [source])[0]
+        try:
+            return within(timeout, partial(convert_group, request, [source]))[0]
+        except Exception as error:
+            return Outcome(fault=cause_of(error))
 
 
-def convert_in_workers(request: Request, sources: Sequence[Path], workers: int, timeout: float) -> Iterator[Outcome]:
+def convert_in_workers(request: Request, sources: Sequence[Input], workers: int, timeout: float) -> Iterator[Outcome]:
     on_cpu = request.device == "cpu"
     if on_cpu:  # forked workers then share these imports
         import onnxruntime  # noqa: F401
@@ -34,7 +42,7 @@ def convert_in_workers(request: Request, sources: Sequence[Path], workers: int, 
         writer(request.to)
         gc.freeze()
     size = 1 if on_cpu else _FILES_A_GPU_GROUP
-    groups = [[(path.stem, path) for path in sources[at : at + size]] for at in range(0, len(sources), size)]
+    groups = [sources[at : at + size] for at in range(0, len(sources), size)]
 
     def run(work: Sequence[Sequence[Input]]) -> Any:
         jobs = (partial(convert_group, request, group) for group in work)
@@ -49,13 +57,13 @@ def convert_in_workers(request: Request, sources: Sequence[Path], workers: int, 
                 yield from [_only_outcome(result)] if isinstance(result, Exception) else result
 
 
-def convert_on_cluster(request: Request, sources: Sequence[Path], address: str, timeout: float) -> Iterator[Outcome]:
+def convert_on_cluster(request: Request, sources: Sequence[Input], address: str, timeout: float) -> Iterator[Outcome]:
     """Files travel as bytes, so the machines need no shared disk."""
     from score2lead.batch.cluster import run_on_cluster
 
-    def job(path: Path) -> partial[list[Outcome]]:
+    def job(source: Input) -> partial[list[Outcome]]:
         try:
-            return partial(convert_group, request, [(path.stem, read_file(path))])
+            return partial(convert_group, request, [Input(source.title, *source.loaded())])
         except InputError as error:
             return partial(list, [Outcome(fault=str(error))])
 

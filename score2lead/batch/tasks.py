@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from score2lead.errors import Score2LeadError
+from score2lead.errors import InputError, ModelError, Score2LeadError
+from score2lead.model.folder import digest
+from score2lead.model.runtime import Model
 from score2lead.options import Options
 from score2lead.pipeline import Analysis, Converter
 from score2lead.read import read_file
 from score2lead.write.json import summary
 
-Input = tuple[str, Path | bytes]  # a title to fall back on, and the file or its content
+
+class Input(NamedTuple):
+    title: str  # to fall back on
+    score: Path | bytes  # the file, or its content
+    edits: Path | bytes | None = None
+
+    def loaded(self) -> tuple[bytes, bytes | None]:
+        score = read_file(self.score) if isinstance(self.score, Path) else self.score
+        try:
+            return score, read_file(self.edits) if isinstance(self.edits, Path) else self.edits
+        except InputError as error:
+            raise InputError(f"its edits file {error}") from error
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,7 @@ class Request:
     options: Options
     to: str
     threads: int = 1
+    fingerprint: str = ""  # of the model that the caller sees under that name
 
 
 @dataclass(frozen=True)
@@ -33,6 +48,13 @@ class Outcome:
     fault: str = ""
     seconds: float = 0.0
     figures: dict[str, Any] = field(default_factory=dict)
+    input_digest: str = ""  # of the very bytes that were converted
+    edits_digest: str = ""
+    was_done: bool = False  # by an earlier run
+
+    @property
+    def status(self) -> str:
+        return "failed" if self.fault else "skipped" if self.was_done else "converted"
 
 
 def cause_of(error: BaseException) -> str:
@@ -43,32 +65,50 @@ def cause_of(error: BaseException) -> str:
     )
 
 
+def fingerprint_of(model: Model) -> str:
+    """Changes with the weights or shape of any network that a conversion runs, and with nothing else."""
+    networks = {}
+    for network in ("scorer", "harmony", "beats") if model.folder else ("harmony", "beats"):
+        config = model.source_of(network).config
+        networks[network] = (
+            config["files"].get(f"{network}.safetensors"),
+            config["networks"].get(network, {}).get("shape"),
+        )
+    return digest(json.dumps(networks, sort_keys=True).encode())
+
+
 @lru_cache(maxsize=2)
+def _loaded(model: str, device: str, threads: int, options: Options) -> Converter:
+    return Converter(model, device=device, threads=threads, **vars(options))
+
+
 def converter_for(request: Request) -> Converter:
-    return Converter(request.model, device=request.device, threads=request.threads, **asdict(request.options))
+    """Loaded once in each process, and again in a worker that has outlived the model under that name."""
+    for _ in range(2):
+        converter = _loaded(request.model, request.device, request.threads, request.options)
+        if request.fingerprint in ("", fingerprint_of(converter.model)):
+            return converter
+        _loaded.cache_clear()
+    raise ModelError(f"model {request.model} is not the same on this worker as where the batch began")
 
 
 def convert_group(request: Request, inputs: Sequence[Input]) -> list[Outcome]:
     """One outcome for each input. The group's windows go through the scorer together."""
     converter, began = converter_for(request), time.perf_counter()
-    faults: dict[int, str] = {}
+    outcomes: dict[int, Outcome] = {}
     analyses: dict[int, Analysis] = {}
-    for index, (title, source) in enumerate(inputs):
+    for index, each in enumerate(inputs):
         try:
-            analyses[index] = converter.analyse(source if isinstance(source, bytes) else read_file(source), title)
+            score, edits = each.loaded()
+            outcomes[index] = Outcome(input_digest=digest(score), edits_digest="" if edits is None else digest(edits))
+            analyses[index] = converter.analyse(score, each.title)
         except Exception as error:
-            faults[index] = cause_of(error)
-    results = {}
+            outcomes[index] = Outcome(fault=cause_of(error))
     for (index, analysis), selection in zip(analyses.items(), converter.select(list(analyses.values()))):
         try:
             sheet = converter.notate(analysis, selection)
-            results[index] = sheet.render(request.to), summary(sheet)
+            outcomes[index] = replace(outcomes[index], data=sheet.render(request.to), figures=summary(sheet))
         except Exception as error:
-            faults[index] = cause_of(error)
+            outcomes[index] = Outcome(fault=cause_of(error))
     seconds = (time.perf_counter() - began) / len(inputs)
-    return [
-        Outcome(results[index][0], "", seconds, results[index][1])
-        if index in results
-        else Outcome(b"", faults[index], seconds)
-        for index in range(len(inputs))
-    ]
+    return [replace(outcome, seconds=seconds) for outcome in outcomes.values()]

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
+from score2lead.batch.deadline import gave_up
 from score2lead.errors import InputError
 
 Result = TypeVar("Result")
@@ -37,7 +38,7 @@ def run_locally(
     def outcome(future: Any) -> Result | Exception:
         error = future.exception()
         if isinstance(error, TimeoutError):
-            return InputError(f"gave up after {timeout:g} seconds")
+            return gave_up(timeout)
         if isinstance(error, ProcessExpired):
             return InputError(f"its worker process died (exit code {error.exitcode})")
         return error or future.result()

@@ -1,8 +1,11 @@
 """The table of commands."""
 
-from typer import Typer
+from typing import Annotated
+
+from typer import Exit, Option, Typer
 
 from score2lead.cli import convert, evaluate, experiment, inspect, models, prepare, train
+from score2lead.cli.terminal import emit
 
 _STAGE_COMMANDS = {
     "train": (
@@ -18,10 +21,28 @@ _STAGE_COMMANDS = {
 
 app = Typer(
     help="Turn a full score into a lead sheet: one staff of melody with chord symbols.",
-    epilog="score2lead --version shows the version.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        emit(f"score2lead {version('score2lead')}\n".encode())
+        raise Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
 app.command()(convert.convert)
 app.command()(inspect.inspect)
 app.command(rich_help_panel="Training")(prepare.prepare)

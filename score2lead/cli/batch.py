@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Generator, Sequence
-from contextlib import closing
+from collections import Counter
+from collections.abc import Callable, Generator, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from score2lead.batch import run
 from score2lead.batch.plan import STANDARD, Job, Plan
-from score2lead.batch.report import Report
-from score2lead.batch.tasks import Outcome, Request, cause_of, converter_for
+from score2lead.batch.report import open_report, report_line
+from score2lead.batch.sheets import Sheets
+from score2lead.batch.tasks import Input, Outcome, Request, converter_for, fingerprint_of
 from score2lead.cli.shared import source_of
 from score2lead.cli.terminal import emit, progress, say
-from score2lead.errors import OutputError
-from score2lead.files import refuse_existing, usable_cores, write_atomically
-from score2lead.model.find import chosen_name
+from score2lead.errors import OptionError, OutputError
+from score2lead.files import appending_to, usable_cores
+from score2lead.model.find import chosen_name, portable_name
 from score2lead.model.runtime import resolve_device
 from score2lead.options import Options
+
+_MOST_THREADS = 4  # for one file, which has few windows
+
+Write = Callable[[bytes], None]
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Execution:
     model: str | None
     device: str
     force: bool
+    update: bool
     jobs: int | None
     timeout: float
     cluster: str | None
@@ -35,77 +40,85 @@ class Execution:
 
 def carry_out(plan: Plan, options: Options, how: Execution) -> bool:
     """Whether every input went well."""
+    if how.report == plan.stream == STANDARD:
+        raise OptionError("the sheets and the report cannot both go to standard output")
     request = _request(plan, options, how)
-    refused = [job for job in plan.jobs if job.fault]
-    possible = [job for job in plan.jobs if not job.fault]
-    finished = [not how.force and job.target != STANDARD and os.path.lexists(job.target) for job in possible]
-    skipped = [job for job, is_done in zip(possible, finished) if is_done]
-    if skipped and not plan.is_batch:
-        refuse_existing(skipped[0].target)
-    todo = [job for job, is_done in zip(possible, finished) if not is_done]
-    report = Report(how.report, plan.jobs, skipped, how.force) if how.report else None
-    failed = 0
-    outcomes = _outcomes(refused, todo, plan.is_batch, request, how)
-    with progress("converting", len(refused) + len(todo), shown=plan.is_batch) as advance, closing(outcomes):
-        for done, (job, outcome) in enumerate(zip(refused + todo, outcomes), 1):
-            outcome = _delivered(job, outcome)
-            failed += bool(outcome.fault)
+    sheets = Sheets(request, plan.is_batch, how.force, how.update)
+    settled = {
+        job: Outcome(fault=job.fault) if job.fault else None if plan.stream else sheets.settled(job)
+        for job in plan.jobs
+    }
+    todo = [job for job in plan.jobs if not settled[job]]
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        report = stack.enter_context(_report(how.report, plan, how.force))
+        stream = plan.stream and (emit if plan.stream == STANDARD else stack.enter_context(appending_to(plan.stream)))
+
+        def tell(job: Job, outcome: Outcome) -> None:
+            counts[outcome.status] += 1
             if outcome.fault:
                 say(f"error: {job.source}: {outcome.fault}")
             elif not plan.is_batch:
-                _describe(job, outcome.figures)
+                _describe(job, outcome)
             if report:
-                report.add(job, outcome)
-            advance(done, f"{failed} failed" if failed else "")
+                report(report_line(job, outcome))
+
+        for job, outcome in settled.items():
+            if outcome:
+                tell(job, outcome)
+        advance = stack.enter_context(progress("converting", len(todo), shown=plan.is_batch))
+        outcomes = stack.enter_context(closing(_converted(todo, plan.is_batch, request, how)))
+        for done, (job, outcome) in enumerate(zip(todo, outcomes), 1):
+            tell(job, outcome if outcome.fault else _delivered(job, outcome, stream or sheets))
+            advance(done, f"{counts['failed']} failed" if counts["failed"] else "")
     if plan.is_batch:
-        say(f"{len(refused) + len(todo) - failed} converted, {len(skipped)} already done, {failed} failed")
-    return not failed
+        say(f"{counts['converted']} converted, {counts['skipped']} already done, {counts['failed']} failed")
+    return not counts["failed"]
 
 
 def _request(plan: Plan, options: Options, how: Execution) -> Request:
-    request = Request(chosen_name(how.model), "cpu", options, plan.to)
-    if not plan.is_batch:
-        request = replace(request, threads=how.jobs or min(usable_cores(), 4))
-    converter_for(request).model.verify()
+    threads = 1 if plan.is_batch else how.jobs or min(usable_cores(), _MOST_THREADS)
+    request = Request(portable_name(chosen_name(how.model)), "cpu", options, plan.to, threads)
+    model = converter_for(request).model
+    model.verify()
     if how.cluster:
-        return replace(request, device=how.device)
-    # One file is done on the CPU before a GPU would have started.
-    return replace(request, device=resolve_device(how.device)) if plan.is_batch or how.device != "auto" else request
+        device = how.device
+    else:  # one file is done on the CPU before a GPU would have started
+        device = resolve_device(how.device) if plan.is_batch or how.device != "auto" else "cpu"
+    return replace(request, device=device, fingerprint=fingerprint_of(model))
 
 
-def _outcomes(
-    refused: Sequence[Job], todo: Sequence[Job], is_batch: bool, request: Request, how: Execution
-) -> Generator[Outcome]:
-    yield from (Outcome(fault=job.fault) for job in refused)
-    sources = [job.source for job in todo]
-    if sources == [STANDARD] and not is_batch:
-        yield _here(request, "", source_of(STANDARD))
-    elif sources and how.cluster:
-        yield from run.convert_on_cluster(request, sources, how.cluster, how.timeout)
-    elif sources and is_batch:
-        yield from run.convert_in_workers(request, sources, how.jobs or usable_cores(), how.timeout)
-    elif sources:
-        yield _here(request, sources[0].stem, sources[0])
+def _report(path: Path | None, plan: Plan, force: bool) -> AbstractContextManager[Write | None]:
+    return open_report(path, plan, force) if path and path != STANDARD else nullcontext(emit if path else None)
 
 
-def _here(request: Request, title: str, source: Path | bytes) -> Outcome:
+def _converted(todo: Sequence[Job], is_batch: bool, request: Request, how: Execution) -> Generator[Outcome]:
+    inputs = [Input(job.source.stem, job.source, job.edits) for job in todo]
+    if todo and todo[0].source == STANDARD and not is_batch:
+        inputs = [Input("", source_of(STANDARD), todo[0].edits)]
+    if inputs and how.cluster:
+        yield from run.convert_on_cluster(request, inputs, how.cluster, how.timeout)
+    elif inputs and is_batch:
+        yield from run.convert_in_workers(request, inputs, how.jobs or run.default_workers(request.device), how.timeout)
+    elif inputs:
+        yield run.convert_here(request, inputs[0], how.timeout)
+
+
+def _delivered(job: Job, outcome: Outcome, to: Sheets | Write) -> Outcome:
+    if not isinstance(to, Sheets):
+        to(outcome.data)  # a stream that fails would fail every later sheet too, so that ends the run
+        return outcome
     try:
-        return run.convert_here(request, (title, source))
-    except Exception as error:
-        return Outcome(fault=cause_of(error))
-
-
-def _delivered(job: Job, outcome: Outcome) -> Outcome:
-    try:
-        if not outcome.fault:
-            emit(outcome.data) if job.target == STANDARD else write_atomically(job.target, outcome.data)
+        return to.deliver(job, outcome)
     except OutputError as error:
         return Outcome(fault=str(error), seconds=outcome.seconds)
-    return outcome
 
 
-def _describe(job: Job, figures: dict[str, Any]) -> None:
-    if figures["inferred"]:
-        say(f"{job.source}: inferred {', '.join(figures['inferred'])}")
+def _describe(job: Job, outcome: Outcome) -> None:
+    if outcome.was_done:
+        say(f"{job.target} is already done")
+        return
+    if outcome.figures["inferred"]:
+        say(f"{job.source}: inferred {', '.join(outcome.figures['inferred'])}")
     if job.target != STANDARD:
         say(f"wrote {job.target}")

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
 from score2lead.cli import shared
 from score2lead.cli.shared import music_option
@@ -13,6 +13,7 @@ from score2lead.errors import OptionError
 
 
 def convert(
+    context: Context,
     inputs: Annotated[
         list[Path] | None,
         Argument(metavar="INPUT...", help="MIDI or MusicXML files, folders, or - for standard input."),
@@ -31,6 +32,12 @@ def convert(
         Option(metavar="FORMAT", help="musicxml, mxl, midi, pdf, svg, chordpro or json. Default: by suffix."),
     ] = None,
     force: shared.Force = False,
+    update: Annotated[
+        bool,
+        Option(
+            "--update", help="Redo sheets whose input, edits, options or model changed, unless someone touched them."
+        ),
+    ] = False,
     model: shared.ModelName = None,
     device: shared.Device = "auto",
     k: shared.K = 1,
@@ -59,7 +66,8 @@ def convert(
     ] = False,
     jobs: shared.Jobs = None,
     report: Annotated[
-        Path | None, music_option("--report", "FILE", "Write one JSON line for each input.", "Batches")
+        Path | None,
+        music_option("--report", "FILE", "Write one JSON line for each input; - for standard output.", "Batches"),
     ] = None,
     timeout: Annotated[
         float, Option(min=0.01, metavar="SECONDS", help="Give up on a file.", rich_help_panel="Batches")
@@ -71,16 +79,14 @@ def convert(
     """Turn scores into lead sheets."""
     if not inputs and not files_from:
         raise OptionError("give a score to convert, as in: score2lead convert song.mid")
-    from score2lead.batch.plan import make_plan
+    from score2lead.batch.plan import Listing, make_plan
     from score2lead.cli.batch import Execution, carry_out
     from score2lead.options import Options
 
-    parts = tuple(melody_part or ()), tuple(ignore_part or ())
-    options = Options(
-        k, every_onset, *parts, chords, time_signature, tempo, pickup, key, transpose, instrument, repeats
-    )
-    plan = make_plan(inputs or [], _read_list(files_from, null) if files_from else None, output, to)
-    if not carry_out(plan, options, Execution(model, device, force, jobs, timeout, cluster, report)):
+    options = Options(**shared.music_options(context))
+    listing = Listing(files_from, _read_list(files_from, null)) if files_from else None
+    plan = make_plan(inputs or [], listing, output, to)
+    if not carry_out(plan, options, Execution(model, device, force, update, jobs, timeout, cluster, report)):
         raise Exit(1)
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from score2lead.cli import shared
 from score2lead.cli.terminal import emit, say
 from score2lead.errors import OptionError
+from score2lead.files import is_stream
 
 
 def reconstruct(
@@ -20,7 +21,7 @@ def reconstruct(
     force: shared.Force = False,
 ) -> None:
     """Rebuild a full score from its lead sheet alone, to hear what the sheet preserves."""
-    if output.suffix.lower() not in (".mid", ".midi") and str(output) != "-":
+    if output.suffix.lower() not in (".mid", ".midi") and str(output) != "-" and not is_stream(output):
         raise OptionError(f"a reconstruction is MIDI, so -o must end in .mid, not {output}")
     from score2lead.model.find import chosen_name
     from score2lead.reconstruct import reconstruct_score
@@ -36,9 +37,9 @@ def reconstruct(
 def publish(
     model: Annotated[str, Argument(metavar="MODEL", help="A model folder or a bundled model's name.")],
     repository: Annotated[str, Argument(metavar="OWNER/REPO", help="The repository on the Hugging Face Hub.")],
-    public: Annotated[bool, Option("--public", help="Let anyone see it.")] = False,
+    public: Annotated[bool, Option("--public", help="Let anyone see it, even if it was private.")] = False,
 ) -> None:
     """Upload a model and its card to the Hub, as a private repository unless --public is given."""
-    from score2lead.model import hub
+    from score2lead.model.publish import publish as upload
 
-    say(f"published {hub.publish(model, repository, private=not public)}")
+    say(f"published {upload(model, repository, private=not public)}")

@@ -1,14 +1,15 @@
 """Options and file handling that several commands share."""
 
 import sys
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 from score2lead import limits
 from score2lead.errors import OutputError
-from score2lead.files import refuse_existing, write_atomically
+from score2lead.files import identity, refuse_existing, write_atomically
 
 ModelName = Annotated[
     str | None,
@@ -54,13 +55,23 @@ KeyName = Annotated[
 ]
 
 
+def music_options(context: Context) -> dict[str, Any]:
+    """The command's parameters that are fields of `Options`, by name. Those left at None keep its defaults."""
+    from score2lead.options import Options
+
+    given = {field.name: context.params.get(field.name) for field in fields(Options)}
+    return {
+        name: tuple(value) if isinstance(value, list) else value for name, value in given.items() if value is not None
+    }
+
+
 def source_of(path: Path) -> Path | bytes:
     return sys.stdin.buffer.read(limits.XML_BYTES + 1) if str(path) == "-" else path
 
 
 def write_beside(source: Path, target: Path, data: bytes, force: bool) -> None:
     """Writes a file made from `source`, and never over it."""
-    if target.exists() and source.exists() and target.samefile(source):
+    if source.is_file() and identity(target) == identity(source):
         raise OutputError(f"{target} is the input, which is never overwritten")
     if not force:
         refuse_existing(target)

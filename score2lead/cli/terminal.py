@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import sys
 import time
@@ -13,6 +14,12 @@ from score2lead.errors import OutputError
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _PLAIN_LINE_SECONDS = 15
 _CLOSED_PIPE = 141  # as a shell reports SIGPIPE
+
+
+def prepare_streams() -> None:
+    """What is piped is UTF-8, as from `emit`. A terminal gets escapes for what its own encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
 
 
 def printable(text: object) -> str:

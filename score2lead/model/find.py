@@ -19,6 +19,12 @@ def chosen_name(name: str | os.PathLike[str] | None) -> str:
     return os.fspath(name or os.environ.get(ENVIRONMENT_VARIABLE) or DEFAULT)
 
 
+def portable_name(name: str) -> str:
+    """The same model, for a process in another working folder."""
+    path = Path(name).expanduser()
+    return os.path.abspath(path) if name not in (*BUNDLED_NAMES, SKYLINE) and path.exists() else name
+
+
 def find_model(name: str) -> ModelFolder:
     if name in BUNDLED_NAMES:
         return ModelFolder.open(name, (BUNDLED / name).joinpath)

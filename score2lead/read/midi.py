@@ -68,11 +68,14 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
 
 
 def _lyrics(texts: list[Text], voices: list[Voice], notes: Array, quarters: TimeAxis) -> tuple[Lyric, ...]:
-    track, syllables = read_syllables(texts)
+    track, verses = read_syllables(texts)
     singers = [index for index, voice in enumerate(voices) if voice.track == track]
-    times = sung_times(syllables, quarters([each.tick for each in syllables]), notes, singers).tolist()
     part = singers[0] if len(singers) == 1 else -1
-    return tuple(Lyric(at, each.text, each.continues, part, opens=each.opens) for at, each in zip(times, syllables))
+    return tuple(
+        Lyric(at, each.text, each.continues, part, each.line, each.opens)
+        for verse in verses
+        for each, at in zip(verse, sung_times(verse, quarters([each.tick for each in verse]), notes, singers).tolist())
+    )
 
 
 def _metas(tracks: list[Track], wanted: int, size: int) -> list[tuple[int, bytes]]:

@@ -13,6 +13,8 @@ from score2lead.read.text import clean
 _FEWEST_SYLLABLES = 4  # fewer are a remark, and so is any text that all stands at one time
 _FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event share a note
 _SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
+_STACKED_SHARE, _MOST_VERSES = 0.3, 12  # of the times that have several syllables, in a file that stacks its verses
+_VERSE_NUMBER = re.compile(r"^\d+\.")
 _LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
 _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
@@ -34,11 +36,12 @@ class Syllable(NamedTuple):
     text: str
     continues: bool
     opens: str
+    line: int  # above 0 for the later verses that stand under the same notes
     event: int  # the words of a line that came as one event share its number
 
 
-def read_syllables(texts: list[Text]) -> tuple[int, list[Syllable]]:
-    """The track that holds the lyrics, or -1, and their syllables."""
+def read_syllables(texts: list[Text]) -> tuple[int, list[list[Syllable]]]:
+    """The track that holds the lyrics, or -1, and the syllables of each verse under its notes."""
     # Plain text events are lyrics only in a karaoke file; elsewhere they are credits and comments.
     is_karaoke = any(each.text.startswith(("@", "\\")) for each in texts if each.kind == Kind.TEXT)
     streams = defaultdict(list)
@@ -46,10 +49,27 @@ def read_syllables(texts: list[Text]) -> tuple[int, list[Syllable]]:
         if (each.kind == Kind.LYRIC or (each.kind == Kind.TEXT and is_karaoke)) and not _is_a_remark(each.text):
             streams[each.track, each.kind].append(each)
     events = max(streams.values(), key=lambda stream: len({each.tick for each in stream}), default=[])
-    syllables = _syllables([each.tick for each in events], _with_plain_breaks([each.text for each in events]))
-    if len(syllables) < _FEWEST_SYLLABLES or syllables[0].tick == syllables[-1].tick:
+    verses = [_syllables(verse, line) for line, verse in enumerate(_stacked_verses(events))]
+    syllables = verses[0]
+    is_worded = 2 * sum(any(map(str.isalpha, each.text)) for each in syllables) > len(syllables)  # and not fingering
+    if len(syllables) < _FEWEST_SYLLABLES or syllables[0].tick == syllables[-1].tick or not is_worded:
         return -1, []
-    return events[0].track, syllables
+    return events[0].track, verses
+
+
+def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:
+    """Notation programs write every verse of a note at that note's time."""
+    timed = list(zip([each.tick for each in events], _with_plain_breaks([each.text for each in events])))
+    at_tick = defaultdict(list)
+    for tick, text in timed:
+        if _VERSE_NUMBER.sub("", text).strip():
+            at_tick[tick].append(text)
+    if len(at_tick) < _FEWEST_SYLLABLES or sum(len(stack) > 1 for stack in at_tick.values()) < _STACKED_SHARE * len(
+        at_tick
+    ):
+        return [timed]
+    depth = min(max(map(len, at_tick.values())), _MOST_VERSES)
+    return [[(tick, stack[line]) for tick, stack in at_tick.items() if len(stack) > line] for line in range(depth)]
 
 
 def _is_a_remark(text: str) -> bool:
@@ -76,14 +96,15 @@ def _with_plain_breaks(events: list[str]) -> list[str]:
     return text.translate(_RESTORED).split(_NEXT_EVENT)[1:-1]
 
 
-def _syllables(ticks: list[int], events: list[str]) -> list[Syllable]:
+def _syllables(timed: list[tuple[int, str]], line: int) -> list[Syllable]:
     """Files mark words either with spaces around them, or with hyphens inside them."""
+    events = [text for _, text in timed]
     sizes = [len(_words(text)) for text in events]
     holds_lines = median([size for size in sizes if size] or [0]) >= _FEWEST_WORDS_OF_A_LINE
     marks_words = not holds_lines and sum(text != text.strip(" ") for text in events) > _SPACED_SHARE * len(events)
     syllables: list[Syllable] = []
     gap = _VERSE
-    for event, (tick, text, size) in enumerate(zip(ticks, events, sizes)):
+    for event, ((tick, text), size) in enumerate(zip(timed, sizes)):
         is_line = holds_lines or size >= _FEWEST_WORDS_OF_A_LINE
         for before, piece in _words(text) if is_line else re.findall(r"(\s*)(\S.*\S|\S)", text.rstrip(), re.DOTALL):
             gap, word = gap + before, clean(piece)
@@ -91,7 +112,7 @@ def _syllables(ticks: list[int], events: list[str]) -> list[Syllable]:
             if word.strip("-_"):
                 if syllables and is_joined and not _opening(gap):
                     syllables[-1] = syllables[-1]._replace(continues=True)
-                syllables.append(Syllable(tick, word.strip("-"), word.endswith("-"), _opening(gap), event))
+                syllables.append(Syllable(tick, word.strip("-"), word.endswith("-"), _opening(gap), line, event))
                 gap = ""
         gap += text[len(text.rstrip()) :]
     # The first syllable opens a verse only in a file that has breaks at all.
