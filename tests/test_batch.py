@@ -4,7 +4,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -138,11 +137,12 @@ def test_a_gpu_is_not_opened_by_every_core(monkeypatch):
     assert (default_workers("cpu"), default_workers("cuda")) == (64, 2)
 
 
-def test_work_past_its_time_is_stopped():
-    threads = threading.active_count()
+def test_work_within_a_time_limit():
+    assert within(5, partial(abs, -1)) == 1
+    with pytest.raises(ZeroDivisionError):
+        within(5, partial(divmod, 1, 0))
     with pytest.raises(InputError, match=r"gave up after 0\.05 seconds"):
-        within(0.05, lambda: [time.sleep(0.01) for _ in range(9999)])
-    assert (threading.active_count(), within(5, partial(abs, -1))) == (threads, 1)
+        within(0.05, partial(time.sleep, 0.5))
 
 
 def test_a_worker_follows_a_model_that_changes(tmp_path):

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import TypeVar
 
 from score2lead.errors import InputError
 
 Result = TypeVar("Result")
-_GRACE_SECONDS = 2  # for a network to finish its window
+_THREAD_NAME = "score2lead-deadline"
+_WAKE_SECONDS = 0.25  # Windows delivers Ctrl-C only between waits
 
 
 def gave_up(seconds: float) -> InputError:
@@ -18,29 +19,26 @@ def gave_up(seconds: float) -> InputError:
 
 
 def within(seconds: float, work: Callable[[], Result]) -> Result:
-    """The result of `work`, which runs in a thread and is stopped when the time is up or the caller is interrupted."""
-    future: Future[Result] = Future()
+    """The result of `work`, which runs in a thread. Past the limit it is abandoned: no thread can be stopped safely."""
+    results: list[Result] = []
+    errors: list[BaseException] = []
 
     def run() -> None:
         try:
-            future.set_result(work())
+            results.append(work())
         except BaseException as error:
-            future.set_exception(error)
+            errors.append(error)
 
-    thread = threading.Thread(target=run, daemon=True)
+    thread, end = threading.Thread(target=run, name=_THREAD_NAME, daemon=True), time.monotonic() + seconds
     thread.start()
-    try:
-        return future.result(min(seconds, threading.TIMEOUT_MAX))
-    except TimeoutError:
-        raise gave_up(seconds) from None
-    finally:
-        if not future.done():
-            _stop(thread)
+    while thread.is_alive() and (left := end - time.monotonic()) > 0:
+        thread.join(min(left, _WAKE_SECONDS))
+    if errors:
+        raise errors[0]
+    if not results:
+        raise gave_up(seconds)
+    return results[0]
 
 
-def _stop(thread: threading.Thread) -> None:
-    """Raises SystemExit in the thread, as soon as it next runs Python code."""
-    import ctypes
-
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
-    thread.join(_GRACE_SECONDS)
+def has_abandoned_work() -> bool:
+    return any(thread.name == _THREAD_NAME for thread in threading.enumerate())
