@@ -50,7 +50,7 @@ def lengthened(path, times):
 
 def measure(converter, data):
     score, read = timed(lambda: read_score(data))
-    (on_grid, _), meter = timed(lambda: on_a_grid(score, converter.model))
+    (on_grid, *_), meter = timed(lambda: on_a_grid(score, converter.model))
     _, chords = timed(lambda: recognise_chords(on_grid, converter.model.harmony(on_grid)))
     analysis = converter.analyse_score(score)
     (selection,), melody = timed(lambda: converter.select([analysis]))

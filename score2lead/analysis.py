@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from score2lead.chords.doubts import chord_doubts
 from score2lead.chords.keys import find_keys
-from score2lead.chords.recognise import recognise_chords
+from score2lead.chords.recognise import ChordChances, decoded_chords
 from score2lead.meter import on_a_grid
 from score2lead.model.runtime import Model
 from score2lead.pitches import Key
@@ -32,9 +33,12 @@ def analyse(
     pickup: float | None = None,
     key: Key | None = None,
 ) -> Analysis:
-    score, inferred = on_a_grid(score, model, meter, bpm, pickup)
-    logits = model.harmony(score)
-    chords = recognise_chords(score, logits)
-    keys, estimated = (((0.0, key),), False) if key else find_keys(score, logits, chords)
-    score = replace(score, keys=keys)
-    return Analysis(score, chords, tokenize(score, chords), (*inferred, *["key"] * estimated))
+    grid = on_a_grid(score, model, meter, bpm, pickup)
+    logits = grid.logits or model.harmony(grid.score)
+    chances = ChordChances(logits)
+    chords = decoded_chords(grid.score, logits, chances)
+    keys, is_estimated = (((0.0, key),), False) if key else find_keys(grid.score, logits, chords)
+    keyed = replace(grid.score, keys=keys)
+    inferred = (*grid.inferred, "key") if is_estimated else grid.inferred
+    doubts = (*grid.doubts, *chord_doubts(keyed, chords, chances))
+    return Analysis(keyed, chords, tokenize(keyed, chords), inferred, doubts)

@@ -9,7 +9,7 @@ import numpy as np
 
 from score2lead.pitches import pitch_class
 from score2lead.score import Array
-from score2lead.symbols import Chord, parse_chord
+from score2lead.symbols import QUALITIES, Chord, Tone, parse_chord
 
 _BASIC = ("", "m", "dim", "+", "7", "maj7", "m7", "dim7", "m7b5", "sus2", "sus4", "6", "m6", "N.C.")
 # Each later class, with the basic one that stands for it in tokens. New ones go at the end.
@@ -24,6 +24,22 @@ CLASSES = tuple(None if name == "N.C." else parse_chord(f"C{name}") for name in 
 BASIC_CLASS = np.array([NAMES.index(_WIDER.get(name, name)) for name in NAMES])
 SEMITONES = [tuple(map(pitch_class, chord.tones)) if chord else () for chord in CLASSES]
 CHORD_TONES = np.array([[step in tones for step in range(12)] for tones in SEMITONES])  # [class, semitones up]
+
+
+def _family(degrees: tuple[int, ...]) -> Array:
+    """For each class, a number that it shares with the classes that agree with it in these degrees."""
+    tones = [[str(tone) for tone in each if tone.value in degrees] for each in _DEGREES]
+    return np.unique([" ".join(each) for each in tones], return_inverse=True)[1]
+
+
+def _degrees_of(chord: Chord) -> list[Tone]:
+    changed = {value: Tone(value, alter) for value, alter, _ in chord.degrees}
+    return list(({tone.value: tone for tone in QUALITIES[chord.quality].tones} | changed).values())
+
+
+_DEGREES = [_degrees_of(chord) if chord else [] for chord in CLASSES]
+TRIAD, SEVENTH, TENSIONS = _family((1, 2, 3, 4, 5)), _family((6, 7)), _family((9, 11, 13))
+WITHOUT_TENSIONS = ((TRIAD[:, None] == TRIAD) & (SEVENTH[:, None] == SEVENTH)).argmax(1)  # plain classes come first
 
 
 def is_named(classes: Array) -> Array:

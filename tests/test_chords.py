@@ -1,7 +1,18 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scores import HARMONY, TUNE, midi
+from scores import HARMONY, TUNE, C, G, blocks, midi
 
+from score2lead import ModelError
+from score2lead.chords.doubts import chord_doubts
+from score2lead.chords.keys import find_keys
+from score2lead.chords.recognise import ChordChances, recognise_chords
+from score2lead.features.harmony import harmony_inputs
+from score2lead.model.config import Shape
+from score2lead.model.outputs import NEWEST, QUALITIES, HarmonyLogits, harmony_outputs
+from score2lead.model.weights import stacked
+from score2lead.networks import NETWORKS
 from score2lead.read import read_score
 from score2lead.score import CHORD
 from score2lead.symbols import parse_chord
@@ -28,3 +39,74 @@ def test_tokens_hold_the_basic_class_of_a_wider_chord():
     ninth, seventh = (tokenize(score, np.array([(0, 7, NAMES.index(name), 7)], CHORD)).tokens for name in ("9", "7"))
     assert np.array_equal(ninth, seventh)
     assert FIELD_SIZES[DURATION] == 47
+
+
+FRAMES = 32
+FOUR_BARS = read_score(midi(blocks([C], 16)))
+
+
+def logits_for(names, lead=6.0, held=range(12)):
+    """For a chord on C in each stretch, in root position, and `lead` nats likelier than any other."""
+    classes = np.array([NAMES.index(name) for name in QUALITIES])
+    quality, bass, flat = np.zeros((FRAMES, 12, len(classes))), np.zeros((FRAMES, 12, 12)), np.zeros(FRAMES)
+    quality[:, 1:], bass[..., 0] = -20, 20
+    quality[np.arange(FRAMES), 0, np.repeat([QUALITIES.index(name) for name in names], FRAMES // len(names))] = lead
+    accompaniment = np.tile(np.where(np.isin(np.arange(12), held), 4.0, -4.0), (FRAMES, 1))
+    return HarmonyLogits(classes, quality, bass, bass[:, 0], flat - 20, flat, flat, flat, accompaniment)
+
+
+def names_from(logits):
+    return [NAMES[quality] for quality in recognise_chords(FOUR_BARS, logits)["quality"]]
+
+
+@pytest.mark.parametrize("name", QUALITIES)
+def test_every_class_can_be_recognised(name):
+    assert names_from(logits_for([name])) == [name]
+
+
+def test_a_tension_is_printed_only_where_the_accompaniment_holds_it():
+    assert names_from(logits_for(["9"], held=[0, 4, 7, 10])) == ["7"]
+
+
+def test_a_colour_does_not_flicker_under_one_harmony():
+    wavering = logits_for(["", "", "maj7", ""], lead=0.8)
+    wavering.quality[:, 0, [QUALITIES.index(""), QUALITIES.index("maj7")]] += 8
+    assert names_from(replace(wavering, accompaniment=None)) == ["", "maj7", ""]
+    assert names_from(wavering) == [""]
+
+
+def test_a_seventh_that_is_plainly_added_is_printed():
+    assert names_from(logits_for(["", "7"])) == ["", "7"]
+
+
+def test_an_unclear_root_is_a_doubt_with_the_other_chord():
+    logits = logits_for([""], lead=10)
+    logits.quality[8:16, [9, 5], QUALITIES.index("m7")] = 9.9, 9.8
+    logits.quality[8:16, 0] = np.roll(logits.quality[8:16, 0], QUALITIES.index("m"), 1)
+    (doubt,) = chord_doubts(FOUR_BARS, recognise_chords(FOUR_BARS, logits), ChordChances(logits))
+    assert (doubt.start, doubt.end, doubt.runner_up.tolist()) == (4, 8, [(4, 9, NAMES.index("m7"), 9)])
+
+
+def test_only_the_chords_depend_on_the_declared_bars():
+    shape = Shape(16, 2, 64, feed_forward=16, **NEWEST["harmony"])
+    network, score = NETWORKS["harmony"](shape), read_score(midi(TUNE, HARMONY))
+    seen, hidden = (
+        harmony_outputs(network(**stacked([harmony_inputs(score, with_bars, shape.features)])), shape)
+        for with_bars in (True, False)
+    )
+    assert [name for name in seen if seen[name].equal(hidden[name])] == ["downbeat", "beat", "meter"]
+
+
+@pytest.mark.parametrize("field", ["features", "outputs", "qualities"])
+def test_a_model_that_lists_something_unknown_is_refused(field):
+    with pytest.raises(ModelError, match="'later', which needs a newer score2lead"):
+        NETWORKS["harmony"](Shape(16, 2, 8, feed_forward=16, **NEWEST["harmony"] | {field: ("later",)}))
+
+
+def test_the_notes_place_a_change_of_key_that_the_network_hears_late():
+    score = read_score(midi(blocks([C, G] * 6 + [(51, 55, 58), (56, 60, 63)] * 6)))
+    signature = np.zeros((24 * 8, 12))
+    signature[: 14 * 8, 0] = signature[14 * 8 :, 3] = 3
+    signature[12 * 8 : 14 * 8, 3] = 2.5
+    keys, _ = find_keys(score, replace(logits_for([""]), signature=signature), np.zeros(1, CHORD))
+    assert [(at, key.fifths) for at, key in keys] == [(0, 0), (48, -3)]

@@ -1,7 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, moved, onsets_and_classes, time_signature
 
+from score2lead import OptionError
+from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
+from score2lead.meter.tracker import track
+from score2lead.model.outputs import BeatLogits
+from score2lead.pitches import pitch_class
+from score2lead.score import Meter
 from score2lead.sheet import TICKS
 
 WANTED = onsets_and_classes(TUNE)
@@ -79,3 +87,97 @@ def test_a_real_modulation_changes_the_signature(convert):
         return [note for turn in range(4) for note in moved(notes, shift=32 * turn, semitones=3 * (turn > 1))]
 
     assert [bar.key.fifths for bar in convert(midi(four_times(TUNE), four_times(HARMONY))).bars] == [0] * 16 + [-3] * 16
+
+
+def played_through(*voices, times, period):
+    return [[note for turn in range(times) for note in moved(notes, shift=period * turn)] for notes in voices]
+
+
+CHANGING = [(8, time_signature(3, 4)), (14, time_signature(4, 4))]
+
+
+def test_a_pickup_of_0_keeps_declared_changes_of_meter(convert):
+    source = midi(TUNE, extra=CHANGING)
+    assert meters(convert(source, pickup=0)) == meters(convert(source)) == ["4/4"] * 2 + ["3/4"] * 2 + ["4/4"] * 5
+
+
+def test_a_given_pickup_moves_only_the_bars_before_the_first_change(convert):
+    sheet = convert(midi(TUNE, extra=[(9, time_signature(3, 4))]), pickup=1)
+    assert (meters(sheet)[:5], sheet.bars[0].length) == (["4/4"] * 3 + ["3/4"] * 2, TICKS)
+
+
+def test_a_change_of_meter_inside_a_bar_reveals_an_upbeat_at_time_0(convert):
+    sheet = convert(midi(TUNE, extra=[(9, time_signature(3, 4))]))
+    assert (meters(sheet)[:5], sheet.bars[0].length) == (["4/4"] * 3 + ["3/4"] * 2, TICKS)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [midi(TUNE, HARMONY), midi(TUNE, HARMONY, meter=None), midi(TUNE, extra=CHANGING)],
+    ids=["declared", "heard", "changing"],
+)
+def test_a_pickup_must_be_shorter_than_the_bar_that_is_found(convert, source):
+    with pytest.raises(OptionError, match="--pickup 5 is not shorter than a bar of 4/4"):
+        convert(source, pickup=5)
+
+
+def test_an_upbeat_at_time_0_is_heard_through_several_verses(convert):
+    tune = [(0, 1, 67), *moved(TUNE[:-1], shift=1), (31, 1, 72)]
+    chords = [(0, 1, 43), (0, 1, 59), *((at + 1, min(length, 31 - at), pitch) for at, length, pitch in HARMONY)]
+    sheet = convert(midi(*played_through(tune, chords, times=3, period=32)))
+    assert (set(meters(sheet)), sheet.bars[0].length) == ({"4/4"}, TICKS)
+
+
+def accents_with_downbeats(frames, every, first=0):
+    return Accents(np.where(np.arange(frames) % every == first, 3.0, -4.0), np.zeros(frames), {})
+
+
+@pytest.mark.parametrize(("eighths", "meter"), [(7, "7/8"), (8, "4/4"), (10, "5/4"), (9, "9/8")])
+def test_the_meter_follows_the_downbeats(eighths, meter):
+    best = ranked_barrings(accents_with_downbeats(200, eighths, 2), HANDICAPS, 30)[0]
+    assert (str(best.meter), best.downbeats[0]) == (meter, 1)
+
+
+@pytest.mark.parametrize(("eighths", "meter"), [(8, Meter(2, 2)), (12, Meter(6, 4)), (12, Meter(12, 8))])
+def test_the_network_chooses_among_meters_of_one_length(eighths, meter):
+    chances = {each: 0.0 if each == meter else -4.0 for each in HANDICAPS}
+    accents = replace(accents_with_downbeats(200, eighths), meters=chances)
+    assert ranked_barrings(accents, HANDICAPS, 30)[0].meter == meter
+
+
+def beat_logits(beats, downbeats):
+    frames = np.arange(beats[-1] + 8)
+
+    def peaks(places):
+        return 4 - 10 * np.minimum(np.abs(frames[:, None] - places).min(1) / 2, 1) ** 2
+
+    return BeatLogits(peaks(beats), peaks(beats), frames * 0.0, np.zeros((len(frames), 49)), peaks(downbeats))
+
+
+@pytest.mark.parametrize("held", [1.0, 2.3, 3.5], ids="{} beats".format)
+def test_the_count_goes_on_after_a_fermata(held):
+    beats = 4 + 16 * (np.arange(40) + held * (np.arange(40) >= 20))
+    np.testing.assert_allclose(track(beat_logits(beats, beats[::4]), 16, 4), beats, atol=0.5)
+
+
+def test_a_ritardando_is_followed_and_so_is_the_return_to_tempo():
+    beats = np.cumsum([4, *[16] * 15, 17, 19, 22, 26, *[16] * 16])
+    np.testing.assert_allclose(track(beat_logits(beats, beats[::4]), 16, 4), beats, atol=0.5)
+
+
+def test_downbeats_keep_the_count_where_beats_alone_are_unclear():
+    """One bar has five faint beats, or four that are not heard at all."""
+    beats = 4 + 20.0 * np.arange(33)
+    logits = beat_logits(np.delete(beats, [13, 14, 15]), beats[::4])
+    logits.beat[(beats[12] + 16 * np.arange(1, 5)).astype(int)] = 1.5
+    assert len(track(logits, 20, 4)) == len(beats) < len(track(replace(logits, downbeat=None), 20, 4))
+
+
+@pytest.mark.parametrize(("before", "after"), [(-1, -6), (1, 6)])
+def test_six_signs_are_of_the_kind_that_came_before(convert, before, after):
+    def modulating(notes):
+        first = pitch_class(before) - 12 * (before < 0)
+        return [note for turn in range(4) for note in moved(notes, 1, 32 * turn, 6 if turn > 1 else first)]
+
+    keys = [bar.key.fifths for bar in convert(midi(modulating(TUNE), modulating(HARMONY))).bars]
+    assert keys == [before] * 16 + [after] * 16

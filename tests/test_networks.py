@@ -8,6 +8,7 @@ from score2lead.features.beats import beat_inputs
 from score2lead.features.events import scorer_inputs
 from score2lead.features.harmony import harmony_inputs
 from score2lead.model.config import Shape
+from score2lead.model.outputs import NEWEST
 from score2lead.model.weights import batched_network, stacked
 from score2lead.networks import NETWORKS
 from score2lead.networks.generate import generate
@@ -39,8 +40,8 @@ def test_the_exported_graph_equals_the_torch_network(network, device):
         "scorer": scorer_inputs(
             analysis.score, analysis.chords, analysis.events, converter.model.folder.shape("scorer")
         ),
-        "harmony": harmony_inputs(analysis.score),
-        "beats": beat_inputs(analysis.score),
+        "harmony": harmony_inputs(analysis.score, features=converter.model.shape_of("harmony").features),
+        "beats": beat_inputs(analysis.score, converter.model.shape_of("beats").features),
     }[network]
     folder = converter.model.folder
     first_window = {name: rows[: folder.shape(network).window - 5] for name, rows in inputs.items()}
@@ -76,7 +77,7 @@ def test_generation_is_monotonic_and_the_cache_changes_nothing(setup):
 
 
 def test_the_harmony_network_is_equivariant_to_transposition():
-    network = NETWORKS["harmony"](Shape(16, 2, 8, feed_forward=16))
+    network = NETWORKS["harmony"](Shape(16, 2, 8, feed_forward=16, **NEWEST["harmony"]))
     chroma, context = (torch.randn_like(each) for each in network.example_inputs().values())
     torch.testing.assert_close(network(chroma.roll(5, 2), context), network(chroma, context).roll(5, 2))
 

@@ -4,39 +4,91 @@ from __future__ import annotations
 
 import numpy as np
 
-from score2lead.arrays import log_softmax, sticky_path
-from score2lead.chords import outputs
+from score2lead.arrays import log_softmax, sigmoid, sticky_path
 from score2lead.features.harmony import frame_times
+from score2lead.model.outputs import HarmonyLogits
 from score2lead.score import CHORD, Array, Score, metrical_levels, run_starts
-from score2lead.vocabulary import CLASSES, NO_CHORD_CLASS, SEMITONES
+from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
 
-_FOREIGN_BASSES = {"maj": (2, 10, 11), "min": (2, 5, 10), "min7": (5,)}
-_SHAPES = [
-    (index, bass)
-    for index, chord in enumerate(CLASSES[:NO_CHORD_CLASS])
-    if chord
-    for bass in (*SEMITONES[index], *_FOREIGN_BASSES.get(chord.quality, ()))
-]
-_QUALITY, _BASS = np.array(_SHAPES).T
-# Costs are in nats. A change is cheapest on a downbeat, and dearest between beats.
+_FOREIGN_BASSES = {"": (2, 10, 11), "m": (2, 5, 10), "m7": (5,)}  # in semitones, besides a chord's own tones
+# Costs are in nats. By metrical level, a change is cheapest on a downbeat, and dearest between beats.
 _CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
-_DOUBT_WEIGHT = 0.3
-_SLASH_COST = 0.2
+_UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that frame
+_SLASH_COST = 0.2  # a frame
+_RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
+_HELD_SHARE = 0.3  # of its chord's length, for which the accompaniment must sound a tension
 
 
-def recognise_chords(score: Score, heard: Array) -> Array:
+class ChordChances:
+    """Log chances for each frame. Tensions are left out of the search: a chord's chance includes all of its own."""
+
+    def __init__(self, logits: HarmonyLogits) -> None:
+        frames, plain = len(logits.quality), WITHOUT_TENSIONS[logits.classes]
+        joint = log_softmax(np.column_stack([logits.quality.reshape(frames, -1), logits.no_chord]))
+        self.of_class, self.no_chord = joint[:, :-1].reshape(frames, 12, -1), joint[:, -1]
+        self.plain = np.unique(plain)
+        members = (plain[:, None] == self.plain).astype(np.float32)
+        self.of_plain = np.log(np.exp(self.of_class) @ members + np.float32(1e-30))  # [frames, roots, plain classes]
+        self.of_bass = log_softmax(logits.bass) - np.float32(_SLASH_COST) * (np.arange(12) > 0)
+
+
+def recognise_chords(score: Score, logits: HarmonyLogits) -> Array:
     """CHORD rows from time 0, one for each change."""
-    times, overall = frame_times(score), heard.mean(1)
-    qualities = heard[..., outputs.QUALITY].reshape(len(heard), -1)
-    joint = log_softmax(np.column_stack([qualities, overall[:, outputs.NO_CHORD]]))
-    named = joint[:, :-1].reshape(len(heard), 12, -1)[..., _QUALITY]
-    named += log_softmax(heard[..., outputs.BASS])[..., _BASS] - np.float32(_SLASH_COST) * (_BASS > 0)
-    gains = np.column_stack([named.reshape(len(heard), -1), joint[:, -1]])
-    doubt = np.logaddexp(0, -overall[:, outputs.CHANGE])
-    path = sticky_path(gains, _CHANGE_COST[metrical_levels(score.bars, times)] + _DOUBT_WEIGHT * doubt)
-    changes = run_starts(path)
-    root, shape = np.divmod(path[changes], len(_SHAPES))
-    chords = np.zeros(len(root), CHORD)
-    chords["start"], chords["root"], chords["bass"] = times[changes], root % 12, (root + _BASS[shape]) % 12
-    chords["quality"] = np.where(root == 12, NO_CHORD_CLASS, _QUALITY[shape])
-    return chords
+    return decoded_chords(score, logits, ChordChances(logits))
+
+
+def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -> Array:
+    times = frame_times(score)
+    surprise = np.logaddexp(0, -logits.change)
+    costs = _CHANGE_COST[metrical_levels(score.bars, times)] + _UNEXPECTED_CHANGE_WEIGHT * surprise
+    frames = _best_chords(chances, costs)
+    frames["start"] = times
+    if logits.accompaniment is not None:
+        frames["quality"] = _steadied(frames, chances, costs)
+        frames["quality"] = _with_tensions(frames, chances, logits.classes, sigmoid(logits.accompaniment))
+    return frames[_changes(frames)]
+
+
+def _changes(frames: Array) -> Array:
+    return run_starts(frames["root"], frames["quality"], frames["bass"])
+
+
+def _best_chords(chances: ChordChances, costs: Array) -> Array:
+    """A CHORD row for each frame."""
+    shapes = [
+        (place, bass)
+        for place, quality in enumerate(chances.plain)
+        for bass in (*SEMITONES[quality], *_FOREIGN_BASSES.get(NAMES[quality], ()))
+    ]
+    places, basses = np.array(shapes).T
+    named = (chances.of_plain[..., places] + chances.of_bass[..., basses]).reshape(len(costs), -1)
+    root, shape = np.divmod(sticky_path(np.column_stack([named, chances.no_chord]), costs), len(shapes))
+    frames = np.zeros(len(root), CHORD)
+    frames["root"], frames["bass"] = root % 12, (root + basses[shape]) % 12
+    frames["quality"] = np.where(root == 12, NO_CHORD_CLASS, chances.plain[places[shape]])
+    return frames
+
+
+def _steadied(frames: Array, chances: ChordChances, costs: Array) -> Array:
+    """Each frame's class, chosen again wherever one triad is held and only its colour changes."""
+    qualities, triads = frames["quality"].copy(), TRIAD[frames["quality"]]
+    edges = np.append(np.flatnonzero(run_starts(frames["root"], triads, frames["bass"])), len(frames))
+    for span in map(slice, edges, edges[1:]):
+        if len(used := np.unique(qualities[span])) > 1:
+            choices = chances.of_plain[span, frames["root"][span.start]][:, np.searchsorted(chances.plain, used)]
+            qualities[span] = used[sticky_path(choices, costs[span] + _RECOLOURING_NATS)]
+    return qualities
+
+
+def _with_tensions(frames: Array, chances: ChordChances, classes: Array, accompaniment: Array) -> Array:
+    """Each frame's class, with the likeliest tensions among those that the accompaniment holds under its chord."""
+    changes = _changes(frames)
+    firsts, chord = np.flatnonzero(changes), np.cumsum(changes) - 1
+    roots, plain, each = frames["root"].astype(int), frames["quality"][firsts], np.arange(len(frames))
+    above_root = accompaniment[each[:, None], (roots[:, None] + np.arange(12)) % 12]
+    is_held = np.add.reduceat(above_root, firsts) >= _HELD_SHARE * np.bincount(chord)[:, None]
+    is_held[np.arange(len(firsts)), (frames["bass"] - roots)[firsts] % 12] = False  # the slash already names it
+    tensions = CHORD_TONES[classes] & ~CHORD_TONES[WITHOUT_TENSIONS[classes]]
+    allowed = (WITHOUT_TENSIONS[classes] == plain[:, None]) & ~(~is_held @ tensions.T)
+    totals = np.where(allowed, np.add.reduceat(chances.of_class[each, roots], firsts), -np.inf)
+    return np.where(allowed.any(1), classes[totals.argmax(1)], plain)[chord]

@@ -1,10 +1,11 @@
 """The General MIDI kit, reduced to the groups that mark meter."""
 
-import numpy as np
-
-KICK, SNARE, CRASH, OTHER = range(4)
-GROUPS = 4
-GROUP_OF_KEY = np.full(128, OTHER)
-GROUP_OF_KEY[[35, 36]] = KICK
-GROUP_OF_KEY[[37, 38, 39, 40]] = SNARE
-GROUP_OF_KEY[[49, 52, 55, 57]] = CRASH
+_LOUD = {"kick": (35, 36), "snare": (37, 38, 39, 40), "crash": (49, 52, 55, 57)}
+KEYS = _LOUD | {
+    "other_drums": tuple(key for key in range(128) if not any(key in keys for keys in _LOUD.values())),
+    "pedal_hat": (44,),
+    "hat": (42, 46),
+    "ride": (51, 53, 59),
+    "toms": (41, 43, 45, 47, 48, 50),
+}
+BASIC_GROUPS = (*_LOUD, "other_drums")

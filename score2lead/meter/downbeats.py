@@ -2,102 +2,116 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from score2lead.arrays import sigmoid, sticky_path
-from score2lead.chords import outputs
+from score2lead.arrays import log_softmax, sigmoid, sticky_path
+from score2lead.features.beats import FRAMES_A_SECOND
 from score2lead.features.harmony import FRAMES_A_QUARTER, frame_times
-from score2lead.score import Array, Clock, Meter, Score, bars_from_meters, metrical_levels
+from score2lead.meter.bars import Barring, shifted
+from score2lead.meter.beats import Tracked
+from score2lead.model.outputs import METERS, HarmonyLogits
+from score2lead.score import Array, Meter, Score, index_at
 
 # Each meter's handicap, in nats for every four quarter notes.
-SIMPLE_METERS = {Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 0.8, Meter(5, 4): 1.0}
-COMPOUND_METERS = {Meter(6, 8): 0.3, Meter(12, 8): 0.5, Meter(9, 8): 0.8}
-_BEAT_WEIGHT = 0.3
-_SURPRISE, _UNHEARD = 4.0, -1.0  # logits
+HANDICAPS = {
+    Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 0.8, Meter(5, 4): 1.0, Meter(2, 2): 0.1, Meter(6, 4): 0.6,
+    Meter(6, 8): 0.3, Meter(12, 8): 0.5, Meter(9, 8): 0.8, Meter(7, 8): 1.0,
+}  # fmt: skip
+_FRAMES_A_HANDICAP = 4 * FRAMES_A_QUARTER
+_LEAST_HANDICAPS = 4  # so that a few bars need good evidence for a rare meter
+_BEAT_WEIGHT = 0.3  # of a beat's logit, beside a downbeat's
+_METER_WEIGHT = 0.3  # of the network's log chance of the meter, for every four quarter notes
+_DOWNBEAT_BIAS = 1.0  # offsets the network's own knowledge that downbeats are rare
+_SURPRISE = 4.0  # the most that one frame's logit counts
+_PLAYING_WEIGHT = 0.5  # the beat network's share in the downbeats of played music
+_PEAK_LOGIT_BIAS = 0.5  # that network's targets are narrow peaks, so its logits run low
+_ODD_BAR_IN_SILENCE = 10.0  # nats
+_UNHEARD = -1.0  # the logit of frames that the network did not get
 _LONGEST_UPBEAT = 4  # quarter notes
-_OVERRULING_NATS = 20.0
+_TOGETHER = 0.1  # quarter notes
 
 
 @dataclass(frozen=True)
-class Barring:
-    meter: Meter
-    downbeats: Array  # quarter notes
+class Accents:
+    """Logits for each eighth note, and log chances of the meters for the whole piece."""
+
+    downbeat: Array
+    beat: Array
+    meters: dict[Meter, float]
+
+    @classmethod
+    def of(cls, logits: HarmonyLogits) -> Accents:
+        chances = () if logits.meter is None else np.log(np.exp(log_softmax(logits.meter)).mean(0) + 0.01).tolist()
+        downbeat, beat = (each.clip(-_SURPRISE, _SURPRISE) for each in (logits.downbeat, logits.beat))
+        return cls(downbeat, beat, dict(zip(METERS, chances)))
+
+    def at(self, times: Array) -> Array:
+        """The downbeat logits at those of the times that lie in the piece."""
+        frames = np.round(times * FRAMES_A_QUARTER).astype(int)
+        return self.downbeat[frames[(frames >= 0) & (frames < len(self.downbeat))]]
+
+    def chance_at(self, times: Array) -> float:
+        """The mean chance of a downbeat."""
+        return float(sigmoid(self.at(times)).sum() / max(len(self.at(times)), 1))
+
+    def fit_of(self, downbeats: Array) -> float:
+        """In nats."""
+        return float((self.at(downbeats) + _DOWNBEAT_BIAS).sum())
 
 
-def hear_downbeats(score: Score, harmony: Callable[[Score, bool], Array]) -> Array:
-    """The network's outputs with the bars hidden. It leans towards a downbeat at its first frame, so it starts
+def format_1_accents(score: Score, harmony: Callable[[Score, bool], HarmonyLogits]) -> Accents:
+    """From a run with the bars hidden. Such a network leans towards a downbeat at its first frame, so it starts
     where the accompaniment comes in, which is seldom an upbeat, and not at the file's arbitrary time 0."""
     onsets = score.notes["onset"]
-    together = np.flatnonzero(onsets[2:] - onsets[:-2] < 0.1)
+    together = np.flatnonzero(onsets[2:] - onsets[:-2] < _TOGETHER)
     entry = onsets[together[0]] if len(together) and onsets[together[0]] - onsets[0] < _LONGEST_UPBEAT else onsets[0]
     frames = len(frame_times(score))
     skipped = min(round(entry * FRAMES_A_QUARTER), frames - 1)
     moved = shifted(replace(score, notes=score.notes[onsets >= entry]), -skipped / FRAMES_A_QUARTER)
-    heard = harmony(replace(moved, drums=moved.drums[moved.drums["onset"] >= 0]), False)[: frames - skipped]
-    return np.pad(heard, ((skipped, frames - skipped - len(heard)), (0, 0), (0, 0)), constant_values=_UNHEARD)
+    accents = Accents.of(harmony(replace(moved, drums=moved.drums[moved.drums["onset"] >= 0]), False))
+
+    def placed(logits: Array) -> Array:
+        return np.pad(logits, (skipped, frames), constant_values=_UNHEARD)[:frames]
+
+    return Accents(placed(accents.downbeat), placed(accents.beat), {})
 
 
-def _evidence(heard: Array) -> tuple[Array, Array]:
-    overall = heard.mean(1).clip(-_SURPRISE, _SURPRISE)
-    return overall[:, outputs.DOWNBEAT], overall[:, outputs.BEAT]
+def with_the_playing(accents: Accents, tracked: Tracked) -> Accents:
+    """Adds the downbeats that the beat network heard in the timing and touch."""
+    if tracked.logits.downbeat is None:
+        return accents
+    frames = tracked.score.clock.to_seconds(frame_times(tracked.score)) * FRAMES_A_SECOND
+    nearby = (frames[:, None].round().astype(int) + np.arange(-1, 2)).clip(0, len(tracked.logits.downbeat) - 1)
+    played = (tracked.logits.downbeat[nearby].max(1) + _PEAK_LOGIT_BIAS).clip(-_SURPRISE, _SURPRISE)
+    return replace(accents, downbeat=(1 - _PLAYING_WEIGHT) * accents.downbeat + _PLAYING_WEIGHT * played)
 
 
-def best_barring(heard: Array, meters: dict[Meter, float], odd_bar_cost: float) -> Barring:
-    downbeat, beat = _evidence(heard)
-    frames, options = np.arange(len(heard)), []
-    for meter, handicap in meters.items():
-        length = meter.quarters * FRAMES_A_QUARTER
-        place = (frames[:, None] - np.arange(np.ceil(length))) % length  # in the bar, for each phase of the bar lines
-        on_beat = place % (3 if meter.compound else 2) == 0
-        gains = (place == 0) * (downbeat[:, None] + 1) + _BEAT_WEIGHT * on_beat * beat[:, None]
-        phase = sticky_path(gains, np.full(len(frames), odd_bar_cost))
-        total = gains[frames, phase].sum() - odd_bar_cost * np.count_nonzero(np.diff(phase))
-        starts = np.flatnonzero(place[frames, phase] == 0) / FRAMES_A_QUARTER
-        options.append(
-            (total - handicap * (len(frames) / 8 + 4), Barring(meter, starts if len(starts) else np.zeros(1)))
-        )
-    return max(options, key=lambda option: option[0])[1]
+def odd_bar_costs(score: Score, usual: float) -> Array:
+    """For each frame. Music may start afresh after a silence, as a verse does after a breath."""
+    notes, times = score.notes, frame_times(score)
+    sounds_until = np.maximum.accumulate(notes["onset"] + notes["duration"])[
+        index_at(notes["onset"], times + _TOGETHER)
+    ]
+    return np.where(sounds_until < times + _TOGETHER, min(usual, _ODD_BAR_IN_SILENCE), usual)
 
 
-def confirms_header(score: Score, heard: Array) -> bool:
-    times = frame_times(score)
-    chances = sigmoid(_evidence(heard)[0]) * (times >= score.notes["onset"][0])
-    declared = metrical_levels(score.bars, times) == 0
-    return bool(chances[declared].sum() > 0.5 * chances.sum())
+def ranked_barrings(accents: Accents, meters: Iterable[Meter], odd_bar_cost: Array | float) -> list[Barring]:
+    """The best bar lines in each meter, best first."""
+    costs = np.broadcast_to(odd_bar_cost, len(accents.downbeat))
+    return sorted((_best_barring(accents, meter, costs) for meter in meters), key=lambda each: -each.nats)
 
 
-def contradicts_header(score: Score, heard: Array, barring: Barring) -> bool:
-    """Only when the declared bar lines are plainly not heard and others plainly are."""
-    downbeat, _ = _evidence(heard)
-    declared = downbeat[metrical_levels(score.bars, frame_times(score)) == 0]
-    found = downbeat[(barring.downbeats * FRAMES_A_QUARTER).astype(int)]
-    if not len(declared):
-        return False
-    is_clear = sigmoid(found).mean() > 0.6 and sigmoid(declared).mean() < 0.45 * sigmoid(found).mean()
-    return bool(is_clear and found.sum() - declared.sum() > _OVERRULING_NATS)
-
-
-def shifted(score: Score, by: float) -> Score:
-    return score.retimed(lambda times: (times + by).round(6), Clock(score.clock.quarters + by, score.clock.seconds))
-
-
-def barred(score: Score, barring: Barring) -> Score:
-    """The score moved so that a bar starts at time 0, with an odd bar wherever the bar lines slip."""
-    length = barring.meter.quarters
-    first = barring.downbeats[0] - length * max(np.ceil((barring.downbeats[0] - score.notes["onset"][0]) / length), 0)
-    score = shifted(score, -first)
-    changes = [(0.0, barring.meter), *_odd_bars((barring.downbeats - first).tolist(), barring.meter)]
-    return replace(score, bars=bars_from_meters(changes, score.end))
-
-
-def _odd_bars(downbeats: Sequence[float], meter: Meter) -> list[tuple[float, Meter]]:
-    changes = []
-    for start, end in zip(downbeats, downbeats[1:]):
-        if spare := (end - start) % meter.quarters:
-            spare += meter.quarters if spare <= 1 and end - start > meter.quarters else 0
-            odd = Meter(int(spare), 4) if spare % 1 == 0 and meter.unit <= 4 else Meter(round(2 * spare), 8)
-            changes += [(end - spare, odd), (end, meter)] if odd.beats else []
-    return changes
+def _best_barring(accents: Accents, meter: Meter, costs: Array) -> Barring:
+    frames, length = np.arange(len(accents.downbeat)), meter.quarters * FRAMES_A_QUARTER
+    place = (frames[:, None] - np.arange(np.ceil(length))) % length  # in the bar, for each phase of the bar lines
+    on_beat = place % (3 if meter.compound else 2) == 0
+    gains = (place == 0) * (accents.downbeat[:, None] + _DOWNBEAT_BIAS) + _BEAT_WEIGHT * on_beat * accents.beat[:, None]
+    phase = sticky_path(gains, costs)
+    handicap = HANDICAPS.get(meter, 0.0) - _METER_WEIGHT * accents.meters.get(meter, 0.0)
+    nats = gains[frames, phase].sum() - costs[1:] @ (np.diff(phase) != 0)
+    nats -= handicap * (len(frames) / _FRAMES_A_HANDICAP + _LEAST_HANDICAPS)
+    starts = np.flatnonzero(place[frames, phase] == 0) / FRAMES_A_QUARTER
+    return Barring(meter, starts if len(starts) else np.zeros(1), float(nats))

@@ -10,12 +10,15 @@ from concurrent.futures import ThreadPoolExecutor
 from score2lead.errors import ModelError, OptionError
 from score2lead.features.beats import beat_inputs
 from score2lead.features.harmony import harmony_inputs
+from score2lead.model.config import Shape
 from score2lead.model.find import DEFAULT, SKYLINE, chosen_name, find_model
 from score2lead.model.folder import ModelFolder
+from score2lead.model.outputs import BeatLogits, HarmonyLogits, beat_outputs, chord_classes, harmony_outputs
 from score2lead.score import Array, Score
 from score2lead.windows import Inputs, Network, run_in_windows
 
 _OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
+_MOST_OVERLAP = {"harmony": 32}  # rows; four bars are context enough
 _DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
@@ -57,13 +60,20 @@ class Model:
         window = source.shape(network).window
         if network not in self._networks:
             self._networks[network] = self._load(source, network)
-        return run_in_windows(self._networks[network], sequences, window, int(window * _OVERLAP[network]))
+        overlap = min(int(window * _OVERLAP[network]), _MOST_OVERLAP.get(network, window))
+        return run_in_windows(self._networks[network], sequences, window, overlap)
 
-    def harmony(self, score: Score, with_bars: bool = True) -> Array:
-        return self.run("harmony", [harmony_inputs(score, with_bars)])[0]
+    def shape_of(self, network: str) -> Shape:
+        return self.source_of(network).shape(network)
 
-    def beats(self, score: Score) -> Array:
-        return self.run("beats", [beat_inputs(score)])[0]
+    def harmony(self, score: Score, with_bars: bool = True) -> HarmonyLogits:
+        shape = self.shape_of("harmony")
+        columns = self.run("harmony", [harmony_inputs(score, with_bars, shape.features)])[0]
+        return HarmonyLogits(chord_classes(shape), **harmony_outputs(columns, shape))
+
+    def beats(self, score: Score) -> BeatLogits:
+        shape = self.shape_of("beats")
+        return BeatLogits(**beat_outputs(self.run("beats", [beat_inputs(score, shape.features)])[0], shape))
 
     def _load(self, source: ModelFolder, network: str) -> Network:
         if self.device == "cpu":

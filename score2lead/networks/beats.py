@@ -6,10 +6,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from score2lead.features.beats import BEAT_PERIODS, CHANNELS
+from score2lead.features.beats import feature_names
 from score2lead.model.config import Shape
+from score2lead.model.outputs import beat_widths
+from score2lead.networks.layers import Recurrence
 
 _DILATIONS = (1, 2, 4, 8, 16, 32, 64)
+_GROUP = 4  # frames
+_SLOW_DILATIONS = ((1, 2, 4, 8), (3, 16))  # before and after its first recurrence
 
 
 class DilatedBlock(nn.Module):
@@ -28,18 +32,42 @@ class DilatedBlock(nn.Module):
         return x + self.out(value * gate.sigmoid())
 
 
+class SlowStage(nn.Module):
+    """Wider layers over groups of frames, which reach across several bars at a quarter of the cost."""
+
+    def __init__(self, width: int, wide: int) -> None:
+        super().__init__()
+        self.gather = nn.Sequential(nn.LayerNorm(_GROUP * width), nn.Linear(_GROUP * width, wide))
+        near, far = ([DilatedBlock(wide, dilation) for dilation in each] for each in _SLOW_DILATIONS)
+        self.blocks = nn.Sequential(*near, Recurrence(wide), *far, Recurrence(wide))
+        self.spread = nn.Sequential(nn.LayerNorm(wide), nn.Linear(wide, _GROUP * width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        _, frames, width = x.shape
+        whole = functional.pad(x, (0, 0, 0, -frames % _GROUP))
+        slow = self.blocks(self.gather(whole.reshape(-1, whole.shape[1] // _GROUP, _GROUP * width)))
+        return x + self.spread(slow).reshape(-1, whole.shape[1], width)[:, :frames]
+
+
 class BeatNetwork(nn.Module):
+    """With `feed_forward` above 0, a slow stage of that width stands before the last third of the layers."""
+
     def __init__(self, shape: Shape) -> None:
         super().__init__()
         self.shape = shape
-        self.frames = nn.Linear(CHANNELS, shape.width)
-        dilations = [_DILATIONS[layer % len(_DILATIONS)] for layer in range(shape.layers)]
-        self.blocks = nn.Sequential(*(DilatedBlock(shape.width, dilation) for dilation in dilations))
-        self.head = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, 3 + len(BEAT_PERIODS)))
+        self.frames = nn.Linear(len(feature_names(shape.features)), shape.width)
+        late = shape.layers // 3 if shape.feed_forward else 0
+        slow = [SlowStage(shape.width, shape.feed_forward)] if shape.feed_forward else []
+        self.blocks = nn.Sequential(*_run_of(shape.layers - late, shape.width), *slow, *_run_of(late, shape.width))
+        self.head = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, sum(beat_widths(shape).values())))
 
     def example_inputs(self) -> dict[str, Tensor]:
-        return {"frames": torch.ones(1, self.shape.window, CHANNELS)}
+        return {"frames": torch.ones(1, self.shape.window, self.frames.in_features)}
 
     def forward(self, frames: Tensor) -> Tensor:
-        """To logits for a beat, a half beat, compound time, and each beat period."""
+        """To [B, N, columns], laid out as in model/outputs.py."""
         return self.head(self.blocks(self.frames(frames)))
+
+
+def _run_of(layers: int, width: int) -> list[nn.Module]:
+    return [DilatedBlock(width, _DILATIONS[layer % len(_DILATIONS)]) for layer in range(layers)]

@@ -2,58 +2,116 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from numpy.random import Generator
 
-from score2lead.features.beats import BEAT_PERIODS, FRAMES_A_SECOND, beat_inputs
+from score2lead.features.beats import FRAMES_A_SECOND, beat_inputs
 from score2lead.model.config import Shape
+from score2lead.model.outputs import BEAT_COUNTS, BEAT_PERIODS, beat_outputs
 from score2lead.score import Array, index_at
-from score2lead.training.augment import augmented
+from score2lead.training.augment import augmented, merged
+from score2lead.training.band.combo import combo
+from score2lead.training.band.study import study
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
-from score2lead.training.objectives import Figures, Objective, binary_loss, masked_f1, masked_mean
-from score2lead.training.perform import felt_beats, performed
-from score2lead.training.piece import Piece
+from score2lead.training.meters import in_another_meter
+from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
+from score2lead.training.perform import Performance, performed, pulse_of, with_pedal, with_touch
+from score2lead.training.piece import Piece, Role
 from score2lead.windows import Inputs
+
+_WEIGHTS = {"beat": 4.0, "downbeat": 6.0, "division": 1.5, "compound": 0.2, "period": 0.2, "count": 0.2}
+_PULSE_SPREAD = 0.9  # frames
+_RUNNING_NOTES_A_BEAT = 3.5  # from here on a piece is passagework
+_RUNNING_NOTES_A_SECOND = (2.5, 14)  # from an adagio to a presto
+# More from one playing would teach little. Passagework is rare in the data, and the hardest to follow.
+_MOST_WINDOWS, _MOST_WINDOWS_OF_PASSAGEWORK = 4, 8
+
+
+def simulated_playing(piece: Piece, rng: Generator) -> Performance:
+    piece = _rescored(piece, rng)
+    bpm, is_classical = piece.score.clock.typical_bpm(0, piece.score.end), piece.score.engraved
+    score = augmented(_for_piano(piece, rng) if is_classical and rng.random() < 0.75 else piece, rng).score
+    if is_classical or (piece.kind != "band" and rng.random() < 0.3):
+        score = with_touch(score, rng) if rng.random() < 0.85 else score
+        score = with_pedal(score, rng) if rng.random() < 0.2 else score
+    pulse = pulse_of(score, in_halves=rng.random() < 0.6)
+    period = 60 / bpm * np.median(np.diff(pulse.quarters)) * np.exp(rng.normal(0, 0.22 if is_classical else 0.1))
+    speed = _notes_a_beat(score.notes["onset"], pulse.quarters)
+    if is_classical and speed > _RUNNING_NOTES_A_BEAT and rng.random() < 0.7:
+        period = speed / np.exp(rng.uniform(*np.log(_RUNNING_NOTES_A_SECOND)))
+    return performed(score, pulse, period, rng)
+
+
+def _rescored(piece: Piece, rng: Generator) -> Piece:
+    if piece.kind in ("sheet", "pop") and piece.bars_labelled and rng.random() < 0.25:
+        return study(piece, rng)
+    played = combo(piece, rng) if piece.kind == "sheet" and rng.random() < 0.9 else piece
+    return in_another_meter(played, rng) if rng.random() < 0.1 else played
+
+
+def _for_piano(piece: Piece, rng: Generator) -> Piece:
+    """On one keyboard. A song may lose its singer, and an orchestra keeps its bass and a few other parts."""
+    part = piece.score.notes["part"]
+    kept = piece.roles != Role.TUNE if piece.kind == "song" and rng.random() < 0.5 else np.ones(len(part), bool)
+    if len(piece.score.parts) > 6:
+        kept = np.isin(part, [part.max(), *rng.choice(part, rng.integers(1, 4))]) | (piece.roles == Role.TUNE)
+    return merged(piece.with_notes(piece.score.notes[kept], piece.roles[kept]) if kept.any() else piece)
+
+
+def _notes_a_beat(onsets: Array, beats: Array) -> float:
+    """Counting a chord once."""
+    gaps = np.diff(onsets)
+    beat = float(np.median(np.diff(beats)))
+    return beat / float(np.median(np.append(gaps[gaps > beat / 12], beat)))
 
 
 def beat_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
-    score = replace(augmented(piece, rng).score, clock=piece.score.clock)
-    played, clock = performed(score, rng)
-    columns = beat_inputs(played)
-    frames, beats = np.arange(len(columns["frames"])), clock.seconds * FRAMES_A_SECOND
-    compound = felt_beats(score)[1]
-    parts = 3 if compound else 2
-    between = np.interp(np.arange(parts * (len(beats) - 1) + 1) / parts, np.arange(len(beats)), beats)
-    period = np.diff(beats)[index_at(beats[:-1], frames)]
-    classes = np.interp(np.log(period), np.log(BEAT_PERIODS), np.arange(len(BEAT_PERIODS)))
+    playing = simulated_playing(piece, rng)
+    columns, pulse = beat_inputs(playing.score, shape.features), playing.pulse
+    frames, beats = np.arange(len(columns["frames"])), playing.seconds * FRAMES_A_SECOND
+    beat, ignored = index_at(beats, frames), np.full(len(frames), IGNORED)
+    periods = np.log(playing.periods * FRAMES_A_SECOND)
+    counts = np.where(np.isin(pulse.counts, BEAT_COUNTS), np.searchsorted(BEAT_COUNTS, pulse.counts), IGNORED)
     targets = {
-        "wanted_beat": _pulses(frames, beats),
-        "wanted_division": _pulses(frames, between),
-        "wanted_compound": np.full(len(frames), compound),
-        "wanted_period": classes,
+        "beat": _pulses(frames, beats),
+        "division": _pulses(frames, playing.division_seconds * FRAMES_A_SECOND),
+        "downbeat": _pulses(frames, beats[pulse.is_downbeat]) if piece.bars_labelled else ignored,
+        "compound": np.full(len(frames), pulse.compound),
+        "period": np.interp(periods, np.log(BEAT_PERIODS), np.arange(len(BEAT_PERIODS)))[beat],
+        "count": counts[beat],
     }
-    return cut(columns | {name: rows.astype(np.float32) for name, rows in targets.items()}, shape.window, rng)
+    wanted = {f"wanted_{name}": rows.astype(np.float32) for name, rows in targets.items()}
+    windows = cut(columns | wanted, shape.window, rng)
+    onsets = playing.score.clock.to_seconds(playing.score.notes["onset"])
+    is_running = _notes_a_beat(onsets, playing.seconds) > _RUNNING_NOTES_A_BEAT
+    most = _MOST_WINDOWS_OF_PASSAGEWORK if is_running else _MOST_WINDOWS
+    return [windows[index] for index in rng.permutation(len(windows))[:most]]
 
 
 def _pulses(frames: Array, places: Array) -> Array:
     after = np.clip(np.searchsorted(places, frames), 1, len(places) - 1)
     distance = np.minimum(np.abs(places[after] - frames), np.abs(places[after - 1] - frames))
-    return np.exp(-0.5 * (distance / 0.9) ** 2)
+    return np.exp(-0.5 * (distance / _PULSE_SPREAD) ** 2)
 
 
 class Beats(Objective):
     def forward(self, batch: Batch) -> Figures:
-        heard = self.networks["beats"](batch["frames"]).float()
-        beat, division, compound = (
-            binary_loss(heard[..., column], batch[f"wanted_{name}"])
-            for column, name in enumerate(("beat", "division", "compound"))
-        )
-        classes = torch.arange(len(BEAT_PERIODS), device=heard.device)
-        near = (-0.5 * (classes - batch["wanted_period"][..., None]) ** 2).softmax(-1)
-        period = masked_mean(-(near * heard[..., 3:].log_softmax(-1)).sum(-1), batch["wanted_period"] != IGNORED)
-        loss = 4 * beat + 2 * division + 0.2 * (compound + period)
-        return {"loss": loss, "f1": masked_f1(heard[..., 0], batch["wanted_beat"])}
+        network = self.networks["beats"]
+        logits = beat_outputs(network(batch["frames"]).float(), network.shape)  # type: ignore[arg-type]
+        losses = {"period": _period_loss, "count": lambda rows, wanted: choice_loss(rows, wanted.long())}
+        terms = [
+            _WEIGHTS[name] * losses.get(name, binary_loss)(rows, batch[f"wanted_{name}"])
+            for name, rows in logits.items()
+        ]
+        figures = {"loss": torch.stack(terms).sum(), "f1": masked_f1(logits["beat"], batch["wanted_beat"])}
+        if "downbeat" in logits:
+            figures["downbeats"] = masked_f1(logits["downbeat"], batch["wanted_downbeat"])
+        return figures
+
+
+def _period_loss(logits: torch.Tensor, wanted: torch.Tensor) -> torch.Tensor:
+    """Neighbouring periods are nearly right."""
+    near = (-0.5 * (torch.arange(len(BEAT_PERIODS), device=logits.device) - wanted[..., None]) ** 2).softmax(-1)
+    return masked_mean(-(near * logits.log_softmax(-1)).sum(-1), wanted != IGNORED)

@@ -2,65 +2,174 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from numpy.random import Generator
 
-from score2lead.chords import outputs
-from score2lead.features.harmony import frame_times, harmony_inputs
+from score2lead.arrays import held
+from score2lead.features.harmony import FRAMES_A_QUARTER, Roll, frame_times, harmony_inputs
 from score2lead.model.config import Shape
+from score2lead.model.outputs import METERS, chord_classes, harmony_outputs
 from score2lead.pitches import pitch_class
-from score2lead.score import index_at, metrical_levels, run_starts
+from score2lead.score import Array, Score, downbeats, index_at, metrical_levels, run_starts
 from score2lead.training.augment import augmented, moved
+from score2lead.training.band.combo import combo
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
+from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
-from score2lead.training.piece import UNKNOWN_CHORD, Piece
-from score2lead.vocabulary import BASIC_CLASS, NO_CHORD_CLASS
+from score2lead.training.perform import with_pedal, with_touch
+from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
+from score2lead.vocabulary import BASIC_CLASS, CHORD_TONES, NO_CHORD_CLASS, WITHOUT_TENSIONS
 from score2lead.windows import Inputs
+
+_WEIGHTS = {"change": 1.0, "downbeat": 1.5, "beat": 0.5, "accompaniment": 0.5, "signature": 0.2, "meter": 0.1}
+# Long pieces would crowd out the others, and pop songs for band would crowd out the richer chords of standards.
+_MOST_WINDOWS, _MOST_WINDOWS_OF_A_BAND = 5, 2
+_SILENCE = 4  # quarter notes put before the piece, of which a random part is kept
+_MODULATION_WEIGHT, _NEAR_A_MODULATION = 0.04, 8  # and quarter notes either way
+_LATE = 0.2  # quarter notes by which a labelled chord may lag its frame
 
 
 def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
-    piece = augmented(piece, rng)
-    if piece.score.engraved and rng.random() < 0.3:
+    piece = _varied(piece, rng)
+    piece = moved(piece, 1, _SILENCE - downbeats(piece.score.bars)[0] % (1 / FRAMES_A_QUARTER))
+    score, with_bars = piece.score, rng.random() < 0.6
+    accompaniment = _accompaniment(piece)
+    targets = _chord_targets(piece, accompaniment, chord_classes(shape)) | _meter_targets(score)
+    targets |= _key_targets(score) | {"accompaniment": accompaniment}
+    # Format 1 networks see the bars from the start, and would only copy them.
+    has_bars = piece.bars_labelled and (bool(shape.outputs) or not with_bars)
+    known = dict.fromkeys(("downbeat", "beat", "meter"), has_bars)
+    known |= {
+        "signature": piece.keys_labelled,
+        "modulation": piece.keys_labelled,
+        "accompaniment": piece.melody_labelled,
+    }
+    entry = round(score.notes["onset"][0] * FRAMES_A_QUARTER)
+    columns = harmony_inputs(score, with_bars, shape.features)
+    for name, rows in targets.items():
+        columns[f"wanted_{name}"] = wanted = rows.astype(np.int64)
+        wanted[: entry if known.get(name, True) else None] = IGNORED
+    frames = _playing_order(piece, entry, len(accompaniment), rng)
+    windows = cut({name: rows[frames] for name, rows in columns.items()}, shape.window, rng)
+    most = _MOST_WINDOWS_OF_A_BAND if piece.kind == "band" else _MOST_WINDOWS
+    return [windows[index] for index in rng.permutation(len(windows))[:most]]
+
+
+def _varied(piece: Piece, rng: Generator) -> Piece:
+    piece = combo(piece, rng) if piece.kind == "sheet" and rng.random() < 0.9 else piece
+    piece = _with_fewer_players(piece, rng) if len(piece.score.parts) > 5 and rng.random() < 0.4 else piece
+    piece = _with_notes_missing(piece, rng) if piece.kind == "analysis" and rng.random() < 0.5 else piece
+    piece = augmented(in_another_meter(piece, rng) if rng.random() < 0.1 else piece, rng)
+    if piece.score.engraved and rng.random() < 0.2:
+        score = with_touch(piece.score, rng)
+        piece = replace(piece, score=with_pedal(score, rng) if rng.random() < 0.3 else score)
+    if (piece.score.engraved or piece.kind == "hymn") and rng.random() < 0.25:
         piece = moved(piece, 0.5 if rng.random() < 0.3 else 2.0)  # the same music in other note values
-    score, with_bars = piece.score, rng.random() < (0.5 if piece.bars_labelled else 0.9)
+    return piece
+
+
+def _with_fewer_players(piece: Piece, rng: Generator) -> Piece:
+    """The tune, the lowest part, and a few others. Busy parts, which spell the chords, are the likeliest to stay."""
+    notes = piece.score.notes
+    lowest = notes["part"][notes["pitch"].argmin()]
+    kept = np.isin(notes["part"], [lowest, *rng.choice(notes["part"], rng.integers(2, 6))]) | (piece.roles == Role.TUNE)
+    return piece.with_notes(notes[kept], piece.roles[kept])
+
+
+def _with_notes_missing(piece: Piece, rng: Generator) -> Piece:
+    """There are so few analysed pieces that they would be learned by heart. The bass stays, since it is labelled."""
+    notes = piece.score.notes.copy()
+    kept = run_starts(notes["onset"]) | (rng.random(len(notes)) > rng.uniform(0, 0.25))
+    notes["pitch"] += rng.choice([0, 0, 12]) * (piece.roles == Role.TUNE)
+    return piece.with_notes(notes[kept], piece.roles[kept])
+
+
+def _playing_order(piece: Piece, entry: int, count: int, rng: Generator) -> Array:
+    """Frames from the first note or a little before. A hymn has several verses, perhaps with breaths between."""
+    silence = np.zeros(rng.integers(_SILENCE * FRAMES_A_QUARTER) * (rng.random() < 0.4), int)
+    verse = np.arange(min(entry, count - 1), count)
+    if piece.kind != "hymn":
+        return np.concatenate([silence, verse])
+    breath = np.zeros(rng.choice([0, 0, 0, 2, 2, 4]), int)
+    return np.concatenate([silence, verse, *[breath, verse] * int(rng.integers(3))])
+
+
+def _accompaniment(piece: Piece) -> Array:
+    """[frames, pitch classes]: whether anything but the tune sounds it."""
+    roll, others = Roll(piece.score), piece.roles < Role.LEAD
+    sounding = held(roll.start[others], roll.end[others], roll.pitch[others] % 12, (roll.steps, 12)) > 0
+    return sounding.reshape(len(roll.times), -1, 12).max(1)
+
+
+def _chord_targets(piece: Piece, accompaniment: Array, classes: Array) -> Inputs:
+    """`chord` counts through the roots and the network's qualities, with no chord last."""
+    times = frame_times(piece.score)
+    if not piece.chords_labelled:
+        return dict.fromkeys(("chord", "bass", "change"), np.full(len(times), IGNORED))
+    row = index_at(piece.chords["start"], times + _LATE)
+    chords = piece.chords[row]
+    root, known, silent = (
+        chords["root"].astype(int),
+        chords["quality"] != UNKNOWN_CHORD,
+        chords["quality"] == NO_CHORD_CLASS,
+    )
+    quality = _as_played(piece.chords, row, accompaniment)[row]
+    quality = np.where(np.isin(quality, classes), quality, BASIC_CLASS[quality])
+    chord = np.where(silent, 12 * len(classes), root * len(classes) + (quality[:, None] == classes).argmax(1))
+    return {
+        "chord": np.where(known, chord, IGNORED),
+        "bass": np.where(known & ~silent, (chords["bass"] - root) % 12, IGNORED),
+        "change": np.where(known, run_starts(chord, chords["bass"]), IGNORED),
+    }
+
+
+def _as_played(chords: Array, row: Array, accompaniment: Array) -> Array:
+    """Each chord's class, without tensions that the accompaniment never sounds under it."""
+    sounded = np.zeros((len(chords), 12), bool)
+    np.logical_or.at(sounded, row, accompaniment)
+    above_root = np.take_along_axis(sounded, (chords["root"][:, None] + np.arange(12)) % 12, 1)
+    plain = WITHOUT_TENSIONS[chords["quality"]]
+    is_missing = (CHORD_TONES[chords["quality"]] & ~CHORD_TONES[plain] & ~above_root).any(1)
+    return np.where(is_missing, plain, chords["quality"])
+
+
+def _meter_targets(score: Score) -> Inputs:
     times = frame_times(score)
-    nothing = np.full(len(times), IGNORED)
-    chords = piece.chords[index_at(piece.chords["start"], times + 0.2)] if piece.chords_labelled else None
-    targets = dict.fromkeys(("root", "quality", "bass", "change", "signature", "downbeat", "beat"), nothing)
-    if chords is not None:
-        known = chords["quality"] != UNKNOWN_CHORD
-        basic = BASIC_CLASS[chords["quality"]]
-        changes = run_starts(chords["root"], chords["quality"], chords["bass"])
-        values = {"root": chords["root"], "quality": basic, "bass": (chords["bass"] - chords["root"]) % 12}
-        targets |= {name: np.where(known, value, nothing) for name, value in (values | {"change": changes}).items()}
-    if piece.keys_labelled and score.keys:
-        tonics = np.array([pitch_class(key.fifths) for _, key in score.keys])
-        targets["signature"] = tonics[index_at(np.array([at for at, _ in score.keys]), times)]
-    if piece.bars_labelled and not with_bars:
-        levels = metrical_levels(score.bars, times)
-        targets |= {"downbeat": levels == 0, "beat": levels <= 2}
-    wanted = {f"wanted_{name}": rows.astype(np.int64) for name, rows in targets.items()}
-    return cut(harmony_inputs(score, with_bars) | wanted, shape.window, rng)
+    levels = metrical_levels(score.bars, times)
+    meters = [METERS.index(meter) if meter in METERS else IGNORED for meter in score.bars[["beats", "unit"]].tolist()]
+    return {
+        "downbeat": levels == 0,
+        "beat": levels <= 2,
+        "meter": np.array(meters)[index_at(score.bars["start"], times)],
+    }
+
+
+def _key_targets(score: Score) -> Inputs:
+    """`modulation` repeats the signature near its changes, which are too rare to count otherwise."""
+    starts = np.array([at for at, _ in score.keys] or [0.0])
+    tonics = np.array([pitch_class(key.fifths) for _, key in score.keys] or [IGNORED])
+    times = frame_times(score)
+    signature, changes = tonics[index_at(starts, times)], starts[run_starts(tonics)][1:]
+    is_near = (np.abs(times[:, None] - changes) < _NEAR_A_MODULATION).any(1)
+    return {"signature": signature, "modulation": np.where(is_near, signature, IGNORED)}
 
 
 class Harmony(Objective):
     def forward(self, batch: Batch) -> Figures:
-        heard = self.networks["harmony"](batch["chroma"], batch["context"]).float()  # [B, N, 12, OUTPUTS]
-        root, quality, overall = batch["wanted_root"], batch["wanted_quality"], heard.mean(2)
-        silent, known = quality == NO_CHORD_CLASS, quality != IGNORED
-        logits = torch.cat([heard[..., outputs.QUALITY].flatten(2), overall[..., outputs.NO_CHORD, None]], -1)
-        wanted = torch.where(silent, 12 * NO_CHORD_CLASS, root * NO_CHORD_CLASS + quality).masked_fill(~known, IGNORED)
-        at_root = torch.take_along_dim(heard[..., outputs.BASS], root.clamp_min(0)[..., None, None], 2)[:, :, 0]
-        chord = choice_loss(logits, wanted) + choice_loss(at_root, batch["wanted_bass"].masked_fill(silent, IGNORED))
-        meter = sum(
-            binary_loss(overall[..., column], batch[f"wanted_{name}"])
-            for column, name in ((outputs.CHANGE, "change"), (outputs.DOWNBEAT, "downbeat"), (outputs.BEAT, "beat"))
-        )
-        key = choice_loss(heard[..., outputs.SIGNATURE], batch["wanted_signature"])
-        right = masked_mean(
-            (logits.argmax(-1) == wanted) & (at_root.argmax(-1) == batch["wanted_bass"]), known & ~silent
-        )
-        downbeats = masked_f1(overall[..., outputs.DOWNBEAT], batch["wanted_downbeat"])
-        return {"loss": chord + meter + 0.2 * key, "chords": right, "downbeats": downbeats}
+        network = self.networks["harmony"]
+        logits = harmony_outputs(network(batch["chroma"], batch["context"]).float(), network.shape)  # type: ignore[arg-type]
+        wanted, wanted_bass = batch["wanted_chord"], batch["wanted_bass"]
+        chords = torch.cat([logits["quality"].flatten(2), logits["no_chord"][..., None]], -1)
+        root = (wanted // logits["quality"].shape[-1]).clamp(0, 11)
+        bass = torch.take_along_dim(logits["bass"], root[..., None, None], 2)[:, :, 0]
+        loss = choice_loss(chords, wanted) + choice_loss(bass, wanted_bass)
+        loss = loss + _MODULATION_WEIGHT * choice_loss(logits["signature"], batch["wanted_modulation"])
+        for name in (name for name in _WEIGHTS if name in logits):
+            measure = choice_loss if name in ("signature", "meter") else binary_loss
+            loss = loss + _WEIGHTS[name] * measure(logits[name], batch[f"wanted_{name}"])
+        right = masked_mean((chords.argmax(-1) == wanted) & (bass.argmax(-1) == wanted_bass), wanted_bass != IGNORED)
+        return {"loss": loss, "chords": right, "downbeats": masked_f1(logits["downbeat"], batch["wanted_downbeat"])}

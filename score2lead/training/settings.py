@@ -70,13 +70,12 @@ class Settings:
 
 
 def _shapes(scorer: dict[str, Any], decoder: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    harmony = {"width": 64, "layers": 2, "window": 128, "feed_forward": 128}
     return {
         "scorer": scorer,
         "reviser": {"width": 48, "layers": 1, "window": 256, "feed_forward": 96},
         "decoder": decoder,
-        "harmony": harmony,
-        "beats": {"width": 48, "layers": 12, "window": 768},
+        "harmony": {"width": 64, "layers": 3, "window": 192, "feed_forward": 96},
+        "beats": {"width": 40, "layers": 6, "window": 768, "feed_forward": 96},
     }
 
 

@@ -19,6 +19,7 @@ from score2lead.features.events import TOKEN_QUALITIES, known_features
 from score2lead.files import write_atomically
 from score2lead.model.config import Shape
 from score2lead.model.find import find_model
+from score2lead.model.outputs import NEWEST
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS
@@ -177,7 +178,7 @@ def _listed(network: str, shape: Shape) -> Shape:
         "reviser": {"features": known_context_features(), "outputs": OUTPUTS[1:]},
         "decoder": {"qualities": TOKEN_QUALITIES},
     }
-    return replace(shape, **lists.get(network, {}))
+    return replace(shape, **(lists | NEWEST).get(network, {}))
 
 
 def _cutter(run: Path, settings: Settings, networks: dict[str, Any]) -> Cutter:

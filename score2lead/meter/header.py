@@ -1,0 +1,66 @@
+"""How far a file's own bars are believed, and what it takes to overrule them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from score2lead.meter.bars import Barring, barred, later_changes, opening_meter
+from score2lead.meter.downbeats import Accents
+from score2lead.score import EPSILON, Array, Meter, Score, downbeats
+
+_CLEAR_CHANCE = 0.6  # the mean chance of a downbeat at bar lines that are plainly heard
+_UNHEARD_SHARE = 0.45  # of that chance, at bar lines that plainly are not
+_OVERRULING_NATS = 20.0
+_UPBEAT_SHARE = 0.6  # the same where the music starts at time 0, since a hidden upbeat is a common fault
+_DISPLACED_SHARE = 0.2  # the same for bar lines that are half a bar out, or out only later, as composers write too
+_DISPUTED_SHARE = 0.25  # of the bar lines; fewer may be a passage that plays against the bar
+_AT_TIME_0 = 0.1  # quarter notes
+
+
+def declared_meters(score: Score) -> set[Meter]:
+    """Empty where the file has no meter, or mostly the one-beat placeholder."""
+    if not score.meter_declared or (np.mean(score.bars["beats"] == 1) > 0.5 and not score.engraved):
+        return set()
+    return {Meter(*meter) for meter in score.bars[["beats", "unit"]].tolist()}
+
+
+def starts_at_once(score: Score) -> bool:
+    """Without a rest or a short first bar, with which someone who minded the bar lines would place an upbeat."""
+    first = min(score.notes["onset"][0], score.drums["onset"].min(initial=np.inf))
+    return bool(first < _AT_TIME_0 and downbeats(score.bars)[0] > -EPSILON)
+
+
+def is_plainly_wrong(score: Score, accents: Accents, found: Barring) -> bool:
+    """Only when the declared bar lines are plainly not heard and others plainly are."""
+    declared, chance = downbeats(score.bars), accents.chance_at(found.downbeats)
+    is_unheard = chance > _CLEAR_CHANCE and accents.chance_at(declared) < _UNHEARD_SHARE * chance
+    return is_unheard and accents.fit_of(found.downbeats) - accents.fit_of(declared) > _OVERRULING_NATS
+
+
+def is_out_of_step(score: Score, accents: Accents, found: Array) -> bool:
+    """Whether the meter is right, but nobody minded the bar lines: the music starts at time 0 even on an upbeat,
+    and verses follow each other after any breath. It is judged where `found` differs from the declared bars."""
+    declared, length = downbeats(score.bars).round(1), opening_meter(score).quarters
+    theirs, ours = np.setdiff1d(declared, found.round(1)), np.setdiff1d(found.round(1), declared)
+    if not starts_at_once(score) or len(ours) < max(_DISPUTED_SHARE * len(found), 1):
+        return False
+    opens_on_an_upbeat = found[0] % (length / 2) > 0
+    share = _UPBEAT_SHARE if opens_on_an_upbeat else _DISPLACED_SHARE
+    is_weaker = accents.chance_at(theirs) < share * accents.chance_at(ours)
+    return is_weaker and accents.fit_of(ours) - accents.fit_of(theirs) > _OVERRULING_NATS
+
+
+def counted_back(score: Score) -> Score | None:
+    """With the opening bars counted back from the first change of meter, where that falls inside a bar."""
+    changes, meter = later_changes(score), opening_meter(score)
+    upbeat = changes[0][0] % meter.quarters if changes else 0
+    if not starts_at_once(score) or min(upbeat, meter.quarters - upbeat) < _AT_TIME_0:
+        return None
+    return barred(score, Barring(meter, np.array([upbeat])), changes)
+
+
+def with_first_downbeat(score: Score, at: float) -> Score:
+    """The file's own bars if one starts there. Otherwise they are counted from there up to its first change."""
+    if np.abs(downbeats(score.bars) - at).min() < _AT_TIME_0:
+        return score
+    return barred(score, Barring(opening_meter(score), np.array([at])), later_changes(score))
