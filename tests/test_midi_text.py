@@ -55,8 +55,8 @@ def test_fingerings_are_not_lyrics():
 
 
 def test_escaped_signs_are_sung():
-    score = read_score(midi(TUNE, extra=events(LYRIC, ["{@LATIN}a ", "\\[b\\] ", "c\\\\ ", "and/or "])))
-    assert sung(score) == "a [b] c\\ and/or"
+    score = read_score(midi(TUNE, extra=events(LYRIC, ["{@LATIN}a ", "\\[b\\] ", "c\\\\ ", "and/or ", "<hum> "])))
+    assert sung(score) == "a [b] c\\ and/or <hum>"
 
 
 def test_xf_chunks():

@@ -27,7 +27,7 @@ _LITERALS = {sign: chr(0xF0000 + ord(sign)) for sign in "\\{}[]"}  # private cha
 _ESCAPED = {"r": "\r", "n": "\n", "t": " "} | _LITERALS
 _RESTORED = {ord(private): sign for sign, private in _LITERALS.items()}
 _XF_SIGNS = str.maketrans({"^": " ", "%": " ", ">": " ", "/": _LINE, "<": _VERSE})
-_EDGE_SIGNS = re.compile(r"(?<=\0)[/\\<> ]+|[/\\ ]{1,4}(?=\0)")
+_EDGE_SIGNS = re.compile(r"(?<=\0)(?:[/\\> ]|<(?![^\0<]*>))+|[/\\ ]{1,4}(?=\0)")  # but not <a remark>
 _KARAOKE_SIGNS = str.maketrans({"/": _LINE, "\\": _VERSE, "<": _VERSE, ">": " "})
 
 
