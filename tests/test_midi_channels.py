@@ -176,6 +176,11 @@ def test_keyswitches_are_not_music(sound, tune, keys, is_music):
     assert sorted(rows(score)) == sorted(tune + line(keys, 8) * is_music)
 
 
+def test_a_track_of_keyswitches_is_dropped_unless_it_is_all_there_is():
+    switches = line([0, 14, 17])
+    assert (rows(read(part(TUNE), part(switches, 1))), rows(read(part(switches)))) == (TUNE, switches)
+
+
 def spread(notes, channel_of, sound):
     return [event for note in notes for event in part([note], channel_of(note[2]), sound)]
 

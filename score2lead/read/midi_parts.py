@@ -25,6 +25,7 @@ _KIT_KEYS = (35, 36, 37, 38, 39, 40, 42, 44, 46, 49, 51, 53, 54, 57, 59)  # kick
 _FEW_DRUMS, _KIT_SHARE = 3, 0.75  # this share of a kit's notes is on those keys, or on this few others
 
 _LOWEST_AUDIBLE = 12  # 16 Hz
+_LOWEST_PART = 24  # 33 Hz; no part of the music stays below this
 _KEYSWITCH_GAP, _KEYSWITCH_SPAN = 12, 18  # semitones: a narrow block of keys, well apart from the music
 _PIANO_RANGE = (21, 108)
 _RANGES = dict.fromkeys([40, 41, 56, 59, 64, 65, 68, 69, *range(71, 80)], (36, 108))  # high strings and winds
@@ -57,7 +58,7 @@ def voices_of(tracks: list[Track], names: Names, quarters: TimeAxis) -> list[Voi
             name = names.get((index, number)) or names.get((index, None), "")
             found += _voices_on(channels.heard_by(index, number), presses, index, name, quarters)
         voices += _with_strings_joined(found)
-    return voices
+    return _without_keyswitch_tracks(voices)
 
 
 def _voices_on(channel: Channel, presses: Array, track: int, name: str, quarters: TimeAxis) -> Iterator[Voice]:
@@ -99,13 +100,18 @@ def _keyswitches(pitches: Array, lowest: int, highest: int) -> Array:
     """The notes that choose a sample library's articulation, on keys that the instrument does not have."""
     keys = np.unique(pitches)
     blocks = np.split(keys, np.flatnonzero(np.diff(keys) >= _KEYSWITCH_GAP) + 1)
-    switches = pitches < _LOWEST_AUDIBLE
+    switches = (pitches < _LOWEST_AUDIBLE) & (keys[-1] >= _LOWEST_PART)
     beyond = [block for block in blocks if block[0] < lowest or block[-1] > highest]
     # A part that is all out of range was only written in the wrong octave.
     for block in beyond if len(beyond) < len(blocks) else ():
         if block[-1] - block[0] <= _KEYSWITCH_SPAN:
             switches |= np.isin(pitches, block)
     return switches
+
+
+def _without_keyswitch_tracks(voices: list[Voice]) -> list[Voice]:
+    kept = [voice for voice in voices if voice.use != Use.PITCHED or voice.presses["pitch"].max() >= _LOWEST_PART]
+    return kept if any(voice.use == Use.PITCHED for voice in kept) else voices
 
 
 def _with_strings_joined(voices: list[Voice]) -> list[Voice]:
