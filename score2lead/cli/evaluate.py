@@ -23,6 +23,7 @@ TABLES = {
     },
     MELODY: {"melody_mute": "MuTE", "melody_pc_mute": "PC-MuTE"},
     "Melody and chords": {"melody_f1": "Melody F1", "strict_f1": "Strict note F1", "root": "Root", "chord": "Chord"},
+    "Trust in the melody": {"whole": "Whole tune", "confidence": "Confidence", "confidence_error": "Its error"},
 }
 
 

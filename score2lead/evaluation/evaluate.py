@@ -26,6 +26,7 @@ from score2lead.training.piece import SHORT_REST, SPLITS, Piece, Role
 from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
 Figures = dict[str, float]
+_WHOLE_TUNE = 0.85  # the melody F1 from which a sheet is worth correcting
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advan
         row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
         if piece.melody_labelled:
             selection = converter.selector.select(analysis, outputs, converter.options.budget, rests=converter.rests)
-            row |= melody_figures(original, score, selection)
+            row |= _melody_figures(original, score, selection)
         if piece.chords_labelled:
             named = is_named(piece.chords["quality"])
             found = chords.copy()
@@ -125,7 +126,7 @@ def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
     return dict(zip(("mute", "pc_mute", "jaccard", "pc_jaccard"), figures))
 
 
-def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
+def _melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
     """Against the tune as it stood before any merging. Where parts double it, the highest counts."""
     true = labelled.score.notes[top_line(labelled.score.notes, labelled.roles == Role.TUNE)]
     tune = score.notes[selection.melody[selection.sung]]
@@ -141,9 +142,14 @@ def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figur
     def cells(notes: Array, pitches: int) -> Array:
         return np.unique(to_steps(notes["onset"]) * 128 + notes["pitch"] % pitches)
 
-    return {
+    f1 = metrics.note_f1(cells(true, 12), cells(line, 12))
+    figures = {
         "melody_mute": metrics.mute(rolls[0], rolls[1], True),
         "melody_pc_mute": metrics.mute(metrics.fold_octaves(rolls[0]), metrics.fold_octaves(rolls[1]), True),
-        "melody_f1": metrics.note_f1(cells(true, 12), cells(line, 12)),
+        "melody_f1": f1,
         "strict_f1": metrics.note_f1(cells(true, 128), cells(tune, 128)),
+        "whole": float(f1 >= _WHOLE_TUNE),
     }
+    if selection.confidence is None:
+        return figures
+    return figures | {"confidence": selection.confidence, "confidence_error": abs(selection.confidence - f1)}
