@@ -9,7 +9,8 @@ from score2lead.score import Array
 # Divisions of a beat, with the cost of reading each, in units of squared timing error.
 SIMPLE = {1: 0.0, 2: 0.3, 4: 1.0, 3: 0.8, 6: 2.5, 8: 3.0}
 COMPOUND = {1: 0.0, 3: 0.3, 6: 1.2, 2: 0.8, 12: 3.0, 9: 4.0}
-_COLLISION = 6.0
+_COLLISION = 6.0  # for two notes that would fall together
+_WORST_ERROR = 30  # so that one stray note does not decide its beat
 _PLAIN = 3  # the first divisions of each table, which every piece may use freely
 
 
@@ -25,7 +26,7 @@ def snapped(
     places = [np.maximum(np.round(beats * division) / division, whole) for division in costs]
     totals = np.empty((len(counts), len(costs)))
     for column, (place, cost) in enumerate(zip(places, costs.values())):
-        errors = np.minimum(((beats - place) / slack) ** 2 / 2, 30)
+        errors = np.minimum(((beats - place) / slack) ** 2 / 2, _WORST_ERROR)
         if distinct:
             errors[:-1] += _COLLISION * (place[1:] == place[:-1])
         else:

@@ -15,13 +15,20 @@ from score2lead.training.band.combo import combo
 from score2lead.training.band.study import study
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
+from score2lead.training.layouts import pedalled
 from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
-from score2lead.training.perform import Performance, performed, pulse_of, with_pedal, with_touch
+from score2lead.training.perform import Performance, performed, pulse_of, with_touch
 from score2lead.training.piece import Piece, Role
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"beat": 4.0, "downbeat": 6.0, "division": 1.5, "compound": 0.2, "period": 0.2, "count": 0.2}
+_CHANCES = {
+    "study": 0.25, "combo": 0.9, "another_meter": 0.1, "for_piano": 0.75, "no_singer": 0.5, "pop_pianist": 0.3,
+    "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7,
+}  # fmt: skip
+_TEMPO_SPREAD, _CLASSICAL_TEMPO_SPREAD = 0.1, 0.22  # of the log of the tempo
+_CHAMBER_PARTS = 6
 _PULSE_SPREAD = 0.9  # frames
 _RUNNING_NOTES_A_BEAT = 3.5  # from here on a piece is passagework
 _RUNNING_NOTES_A_SECOND = (2.5, 14)  # from an adagio to a presto
@@ -29,34 +36,39 @@ _RUNNING_NOTES_A_SECOND = (2.5, 14)  # from an adagio to a presto
 _MOST_WINDOWS, _MOST_WINDOWS_OF_PASSAGEWORK = 4, 8
 
 
+def _happens(event: str, rng: Generator) -> bool:
+    return rng.random() < _CHANCES[event]
+
+
 def simulated_playing(piece: Piece, rng: Generator) -> Performance:
     piece = _rescored(piece, rng)
     bpm, is_classical = piece.score.clock.typical_bpm(0, piece.score.end), piece.score.engraved
-    score = augmented(_for_piano(piece, rng) if is_classical and rng.random() < 0.75 else piece, rng).score
-    if is_classical or (piece.kind != "band" and rng.random() < 0.3):
-        score = with_touch(score, rng) if rng.random() < 0.85 else score
-        score = with_pedal(score, rng) if rng.random() < 0.2 else score
-    pulse = pulse_of(score, in_halves=rng.random() < 0.6)
-    period = 60 / bpm * np.median(np.diff(pulse.quarters)) * np.exp(rng.normal(0, 0.22 if is_classical else 0.1))
-    speed = _notes_a_beat(score.notes["onset"], pulse.quarters)
-    if is_classical and speed > _RUNNING_NOTES_A_BEAT and rng.random() < 0.7:
+    piece = augmented(_for_piano(piece, rng) if is_classical and _happens("for_piano", rng) else piece, rng)
+    if is_classical or (piece.kind != "band" and _happens("pop_pianist", rng)):
+        piece = with_touch(piece, rng) if _happens("touch", rng) else piece
+        piece = pedalled(piece) if _happens("pedalled", rng) else piece
+    pulse = pulse_of(piece.score, in_halves=_happens("in_halves", rng))
+    spread = _CLASSICAL_TEMPO_SPREAD if is_classical else _TEMPO_SPREAD
+    period = 60 / bpm * np.median(np.diff(pulse.quarters)) * np.exp(rng.normal(0, spread))
+    speed = _notes_a_beat(piece.score.notes["onset"], pulse.quarters)
+    if is_classical and speed > _RUNNING_NOTES_A_BEAT and _happens("any_tempo", rng):
         period = speed / np.exp(rng.uniform(*np.log(_RUNNING_NOTES_A_SECOND)))
-    return performed(score, pulse, period, rng)
+    return performed(piece.score, pulse, period, rng)
 
 
 def _rescored(piece: Piece, rng: Generator) -> Piece:
-    if piece.kind in ("sheet", "pop") and piece.bars_labelled and rng.random() < 0.25:
+    if piece.kind in ("sheet", "pop") and piece.bars_labelled and _happens("study", rng):
         return study(piece, rng)
-    played = combo(piece, rng) if piece.kind == "sheet" and rng.random() < 0.9 else piece
-    return in_another_meter(played, rng) if rng.random() < 0.1 else played
+    played = combo(piece, rng) if piece.kind == "sheet" and _happens("combo", rng) else piece
+    return in_another_meter(played, rng) if _happens("another_meter", rng) else played
 
 
 def _for_piano(piece: Piece, rng: Generator) -> Piece:
     """On one keyboard. A song may lose its singer, and an orchestra keeps its bass and a few other parts."""
-    part = piece.score.notes["part"]
-    kept = piece.roles != Role.TUNE if piece.kind == "song" and rng.random() < 0.5 else np.ones(len(part), bool)
-    if len(piece.score.parts) > 6:
-        kept = np.isin(part, [part.max(), *rng.choice(part, rng.integers(1, 4))]) | (piece.roles == Role.TUNE)
+    part, is_tune = piece.score.notes["part"], piece.roles == Role.TUNE
+    kept = ~is_tune if piece.kind == "song" and _happens("no_singer", rng) else np.ones(len(part), bool)
+    if len(piece.score.parts) > _CHAMBER_PARTS:
+        kept = np.isin(part, [part.max(), *rng.choice(part, rng.integers(1, 4))]) | is_tune
     return merged(piece.with_notes(piece.score.notes[kept], piece.roles[kept]) if kept.any() else piece)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -18,14 +16,20 @@ from score2lead.training.augment import augmented, moved
 from score2lead.training.band.combo import combo
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
+from score2lead.training.layouts import pedalled
 from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
-from score2lead.training.perform import with_pedal, with_touch
+from score2lead.training.perform import with_touch
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
 from score2lead.vocabulary import BASIC_CLASS, CHORD_TONES, NO_CHORD_CLASS, WITHOUT_TENSIONS
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"change": 1.0, "downbeat": 1.5, "beat": 0.5, "accompaniment": 0.5, "signature": 0.2, "meter": 0.1}
+_CHANCES = {
+    "combo": 0.9, "fewer_players": 0.4, "notes_missing": 0.5, "another_meter": 0.1, "played": 0.2, "pedalled": 0.04,
+    "other_note_values": 0.2, "halved": 0.3, "bars_shown": 0.65, "opening_silence": 0.4,
+}  # fmt: skip
+_SMALL_BAND = 5  # parts
 # Long pieces would crowd out the others, and pop songs for band would crowd out the richer chords of standards.
 _MOST_WINDOWS, _MOST_WINDOWS_OF_A_BAND = 5, 2
 _SILENCE = 4  # quarter notes put before the piece, of which a random part is kept
@@ -36,18 +40,14 @@ _LATE = 0.2  # quarter notes by which a labelled chord may lag its frame
 def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     piece = _varied(piece, rng)
     piece = moved(piece, 1, _SILENCE - downbeats(piece.score.bars)[0] % (1 / FRAMES_A_QUARTER))
-    score, with_bars = piece.score, rng.random() < 0.6
+    score, with_bars = piece.score, _happens("bars_shown", rng)
     accompaniment = _accompaniment(piece)
     targets = _chord_targets(piece, accompaniment, chord_classes(shape)) | _meter_targets(score)
     targets |= _key_targets(score) | {"accompaniment": accompaniment}
     # Format 1 networks see the bars from the start, and would only copy them.
     has_bars = piece.bars_labelled and (bool(shape.outputs) or not with_bars)
-    known = dict.fromkeys(("downbeat", "beat", "meter"), has_bars)
-    known |= {
-        "signature": piece.keys_labelled,
-        "modulation": piece.keys_labelled,
-        "accompaniment": piece.melody_labelled,
-    }
+    known = dict.fromkeys(("downbeat", "beat", "meter"), has_bars) | {"accompaniment": piece.melody_labelled}
+    known |= dict.fromkeys(("signature", "modulation"), piece.keys_labelled)
     entry = round(score.notes["onset"][0] * FRAMES_A_QUARTER)
     columns = harmony_inputs(score, with_bars, shape.features)
     for name, rows in targets.items():
@@ -59,16 +59,24 @@ def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     return [windows[index] for index in rng.permutation(len(windows))[:most]]
 
 
+def _happens(event: str, rng: Generator) -> bool:
+    return rng.random() < _CHANCES[event]
+
+
 def _varied(piece: Piece, rng: Generator) -> Piece:
-    piece = combo(piece, rng) if piece.kind == "sheet" and rng.random() < 0.9 else piece
-    piece = _with_fewer_players(piece, rng) if len(piece.score.parts) > 5 and rng.random() < 0.4 else piece
-    piece = _with_notes_missing(piece, rng) if piece.kind == "analysis" and rng.random() < 0.5 else piece
-    piece = augmented(in_another_meter(piece, rng) if rng.random() < 0.1 else piece, rng)
-    if piece.score.engraved and rng.random() < 0.2:
-        score = with_touch(piece.score, rng)
-        piece = replace(piece, score=with_pedal(score, rng) if rng.random() < 0.3 else score)
-    if (piece.score.engraved or piece.kind == "hymn") and rng.random() < 0.25:
-        piece = moved(piece, 0.5 if rng.random() < 0.3 else 2.0)  # the same music in other note values
+    if piece.kind == "sheet" and _happens("combo", rng):
+        piece = combo(piece, rng)
+    if len(piece.score.parts) > _SMALL_BAND and _happens("fewer_players", rng):
+        piece = _with_fewer_players(piece, rng)
+    if piece.kind == "analysis" and _happens("notes_missing", rng):
+        piece = _with_notes_missing(piece, rng)
+    piece = augmented(in_another_meter(piece, rng) if _happens("another_meter", rng) else piece, rng)
+    if piece.score.engraved and _happens("played", rng):
+        piece = with_touch(piece, rng)
+    if len(piece.score.parts) == 1 and _happens("pedalled", rng):
+        piece = pedalled(piece)
+    if (piece.score.engraved or piece.kind == "hymn") and _happens("other_note_values", rng):
+        piece = moved(piece, 0.5 if _happens("halved", rng) else 2.0)
     return piece
 
 
@@ -90,7 +98,7 @@ def _with_notes_missing(piece: Piece, rng: Generator) -> Piece:
 
 def _playing_order(piece: Piece, entry: int, count: int, rng: Generator) -> Array:
     """Frames from the first note or a little before. A hymn has several verses, perhaps with breaths between."""
-    silence = np.zeros(rng.integers(_SILENCE * FRAMES_A_QUARTER) * (rng.random() < 0.4), int)
+    silence = np.zeros(rng.integers(_SILENCE * FRAMES_A_QUARTER) * _happens("opening_silence", rng), int)
     verse = np.arange(min(entry, count - 1), count)
     if piece.kind != "hymn":
         return np.concatenate([silence, verse])

@@ -1,4 +1,6 @@
-"""Simulated playing: a piece with known beats, given a player's touch, pedal and timing."""
+"""Simulated playing: a piece with known beats, given a player's touch and timing.
+
+The ranges of the random draws are meant to span real players, from the strictest to the freest."""
 
 from __future__ import annotations
 
@@ -21,6 +23,7 @@ from score2lead.score import (
     nominal_lengths,
     run_starts,
 )
+from score2lead.training.piece import Piece
 
 _FASTEST_BEAT, _SLOWEST_BEAT = 0.24, 1.7  # seconds
 _LOOSENESS = (0.0, 0.3, 0.6, 1.0, 1.0, 1.5)  # from a sequencer to a Romantic pianist
@@ -67,9 +70,9 @@ def pulse_of(score: Score, in_halves: bool = False) -> Pulse:
     return Pulse(quarters, is_downbeat, counted, bool(compound.mean() > 0.5))
 
 
-def with_touch(score: Score, rng: Generator) -> Score:
+def with_touch(piece: Piece, rng: Generator) -> Piece:
     """Dynamics and articulation for notes that have none. Accents are faint, as those of real players are."""
-    notes = score.notes.copy()
+    score, notes = piece.score, piece.score.notes.copy()
     beat = notes["onset"].astype(int).clip(0)
     velocity = rng.normal(65, 8) + rng.uniform(2, 14) * _wander(beat[-1] + 1, 6, rng)[beat]
     velocity += rng.uniform(0, 7) * _METRICAL_ACCENTS[metrical_levels(score.bars, notes["onset"])]
@@ -79,25 +82,7 @@ def with_touch(score: Score, rng: Generator) -> Score:
     notes["velocity"] = velocity.clip(10, 127)
     detachment = rng.uniform(0, 0.7) * (0.6 + _wander(beat[-1] + 1, 4, rng)[beat]).clip(-0.3, 2)
     notes["duration"] *= np.exp(rng.normal(0, 0.15, len(notes)) - detachment / (1 + notes["duration"]))
-    return replace(score, notes=notes)
-
-
-def with_pedal(score: Score, rng: Generator) -> Score:
-    """In some passages notes ring on until the pedal lifts, which it does on strong beats and new bass notes."""
-    notes = score.notes.copy()
-    firsts = notes[run_starts(notes["onset"].round(2))]
-    levels, in_bass = metrical_levels(score.bars, firsts["onset"]), firsts["pitch"] <= np.quantile(firsts["pitch"], 0.4)
-    chances = np.where(in_bass, 0.95, 0.4) * (levels <= rng.integers(3)) + rng.uniform(0, 0.35) * in_bass + 0.02
-    lifts = np.append(firsts["onset"][rng.random(len(firsts)) < chances] + rng.uniform(0, 0.15), np.inf)
-    ends = notes["onset"] + notes["duration"]
-    ringing = np.minimum(lifts[np.searchsorted(lifts, ends - 0.2)], ends + 4)
-    by_key = np.lexsort((notes["onset"], notes["pitch"], notes["part"]))
-    is_last = np.append(run_starts(notes["pitch"][by_key], notes["part"][by_key])[1:], True)
-    ringing[by_key] = np.minimum(ringing[by_key], np.where(is_last, np.inf, np.roll(notes["onset"][by_key], -1)))
-    passage = (notes["onset"] // 8).astype(int).clip(0)
-    is_down = (rng.random(passage[-1] + 1) < rng.uniform(0.4, 1.2))[passage]
-    notes["duration"] = np.where(is_down, np.maximum(ringing, ends), ends) - notes["onset"]
-    return replace(score, notes=notes)
+    return replace(piece, score=replace(score, notes=notes))
 
 
 def performed(score: Score, pulse: Pulse, period: float, rng: Generator) -> Performance:
