@@ -14,7 +14,8 @@ from score2lead import Converter
 from score2lead.chords.recognise import recognise_chords
 from score2lead.meter import on_a_grid
 from score2lead.read import read_score
-from score2lead.write import FORMATS
+from score2lead.song import sheet_of
+from score2lead.write import FORMATS, writer
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -52,12 +53,12 @@ def measure(converter, data):
     score, read = timed(lambda: read_score(data))
     (on_grid, *_), meter = timed(lambda: on_a_grid(score, converter.model))
     _, chords = timed(lambda: recognise_chords(on_grid, converter.model.harmony(on_grid)))
-    analysis = converter.analyse_score(score)
-    (selection,), melody = timed(lambda: converter.select([analysis]))
-    sheet, notate = timed(lambda: converter.notate(analysis, selection))
+    song = converter.open(data)
+    (selection,), melody = timed(lambda: converter.select([song]))
+    page, notate = timed(lambda: sheet_of(song, selection).page)
     _, whole = timed(lambda: converter.convert(data).render())
-    formats = [timed(lambda to=to: sheet.render(to))[1] if len(sheet.bars) < 1500 else "-" for to in FORMATS]
-    return [len(score.notes), read, meter, chords, melody, notate, whole], [len(sheet.written), *formats]
+    formats = [timed(lambda to=to: writer(to).render(page))[1] if len(page.bars) < 1500 else "-" for to in FORMATS]
+    return [len(score.notes), read, meter, chords, melody, notate, whole], [len(page.bars), *formats]
 
 
 def show(headings, rows):

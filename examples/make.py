@@ -63,6 +63,52 @@ def band():
     return to_bytes([conductor, *(track(*player) for player in [*players, (9, 0, drums, 70)])])
 
 
+def song():
+    """Oh! Susanna with an introduction, two verses, a fiddle solo and a last chorus. No part or section is named."""
+    opening, middle = "C4:.5 D4:.5 E4:1 G4:1 G4:1.5 A4:.5 ", "G4:1 E4:1 C4:1.5 D4:.5 "
+    asking, closing = "E4:1 E4:1 D4:1 C4:1 D4:3 ", "E4:1 E4:1 D4:1 D4:1 C4:3 "
+    lines = opening + middle + asking + opening + middle + closing
+    first_lines = opening + middle + asking + opening + "G4:1 E4:2.5 D4:.5 " + closing
+    chorus = "r:1 F4:2 F4:2 A4:1 A4:2 A4:1 G4:1 G4:1 E4:1 C4:1 D4:3 " + opening + middle + closing
+    verses = (
+        "I _ come from Al- a- bam- a with my ban- jo on my knee, /I'm _ going to Lou'- si- an- a, my true love for to "
+        "see. /It _ rained all night the day I left, the weath- er it was dry; /the _ sun so hot I froze to death, "
+        "Su- san- na, don't you cry. ",
+        "\\I _ had a dream the oth- er night, when ev- 'ry- thing was still; /I _ thought I saw Su- san- na dear "
+        "a- com- ing down the hill. /A _ buck- wheat cake was in her mouth, a tear was in her eye; "
+        "/says _ I, I'm com- ing from the South, Su- san- na, don't you cry. ",
+    )
+    refrain = "/Oh! Su- san- na, oh don't you cry for me, /for I come from Al- a- bam- a with my ban- jo on my knee. "
+    tune = line(first_lines + lines + chorus + lines + lines + chorus + "r:32 " + chorus, start=15)
+    words = (verses[0] + refrain + verses[1] + refrain + refrain).split()
+    hook = "G5:.5 A5:.5 C6:1 A5:.5 G5:.5 E5:1 F5:.5 G5:.5 A5:1 C6:2 B5:.5 A5:.5 G5:1 F5:1 D5:1 C5:3"
+    solo_chords = "Am Em F C Dm Am D7 G7"
+    runs = [(0, 1, 2, 3, 2, 1, 2, 0), (3, 2, 1, 2, 0, 1, 3, 2), (1, 2, 3, 1, 0, 2, 1, 3)]
+    solo = [
+        (208 + 4 * bar + step / 2, 0.5, sorted(tones(name, 72) + tones(name, 84))[place])
+        for bar, name in enumerate(solo_chords.split())
+        for step, place in enumerate(runs[bar % 3])
+    ]
+    fiddle = line(hook) + solo + line("E5:1 G5:1 A5:1 C6:1 B5:.5 A5:.5 G5:1 F5:1 D5:1 C5:4", start=272)
+    verse_chords, chorus_chords = "C C C G7 C C G7 C " * 2, "F F C G7 C C G7 C "
+    names = f"C F G7 C {(verse_chords + chorus_chords) * 2}{solo_chords} {chorus_chords}F G7 C"
+    bars = list(enumerate(names.split()))
+    bass = [(4 * bar + beat, 1.5, tones(name, 36)[beat]) for bar, name in bars for beat in (0, 2)]
+    guitar = [(4 * bar + beat, 0.7, tone) for bar, name in bars for beat in (1, 3) for tone in tones(name, 52)]
+    in_chorus = [(bar, name) for bar, name in bars if 20 <= bar < 28 or 44 <= bar < 52 or 60 <= bar < 68]
+    strings = [(4 * bar, 4, tone) for bar, name in in_chorus for tone in tones(name, 67)]
+    drums = [(beat, 0.25, drum) for beat in range(4 * len(bars)) for drum in (42, 38 if beat % 2 else 36)]
+    conductor = [(0, MetaMessage("track_name", name="Oh! Susanna")), tempo_message(0, 60 / 184)]
+    conductor.append((0, MetaMessage("time_signature", numerator=4, denominator=4)))
+    conductor += [(at, MetaMessage("lyrics", text=word)) for (at, _, _), word in zip(tune, words) if word != "_"]
+    pitched = [(32, bass, 90), (25, guitar, 70), (48, strings, 55), (53, tune, 100), (110, fiddle, 95)]
+    tracks = [
+        track(channel, program, [(at, length, midi + 2) for at, length, midi in notes], velocity)
+        for channel, (program, notes, velocity) in enumerate(pitched)
+    ]
+    return to_bytes([conductor, *tracks, track(9, 0, drums, 70)])
+
+
 def piano():
     """Amazing Grace on one track, played freely, with no tempo, meter or key in the file."""
     tune = line(
@@ -109,8 +155,9 @@ def ensemble():
 
 
 if __name__ == "__main__":
+    (HERE / "song.mid").write_bytes(song())
     (HERE / "band.mid").write_bytes(band())
     (HERE / "piano.mid").write_bytes(piano())
     ensemble().write("mxl", HERE / "ensemble.mxl")
-    for name in ("band.mid", "piano.mid", "ensemble.mxl"):
+    for name in ("song.mid", "band.mid", "piano.mid", "ensemble.mxl"):
         score2lead.convert(HERE / name).write(HERE / f"{Path(name).stem}.lead.svg", force=True)

@@ -9,7 +9,7 @@ from score2lead.errors import InputError, ModelError, OptionError, OutputError, 
 
 if TYPE_CHECKING:
     from score2lead.pipeline import Converter, convert
-    from score2lead.sheet import LeadSheet
+    from score2lead.sheet import LeadSheet, write_book
 
 __all__ = [
     "Converter",
@@ -20,8 +20,9 @@ __all__ = [
     "OutputError",
     "Score2LeadError",
     "convert",
+    "write_book",
 ]
-_LAZY = {"Converter": "pipeline", "convert": "pipeline", "LeadSheet": "sheet"}
+_LAZY = {"Converter": "pipeline", "convert": "pipeline", "LeadSheet": "sheet", "write_book": "sheet"}
 
 
 def __getattr__(name: str) -> Any:

@@ -97,6 +97,11 @@ def identity(path: Path) -> tuple[int, int] | str:
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
 
 
+def edits_beside(score: Path) -> Path | None:
+    edits = score.parent / f"{score.stem}.edits.toml"
+    return edits if os.path.lexists(edits) else None
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -1,4 +1,4 @@
-"""The one module that chains the stages: read, meter, chords, tokens, score, select, notate."""
+"""The one module that chains the stages: read, meter, chords, score, select, transcribe and edit."""
 
 from __future__ import annotations
 
@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 
 from score2lead.analysis import Analysis, analyse
+from score2lead.edits.entries import Edits, EditsSource
 from score2lead.errors import InputError
 from score2lead.model.runtime import Model
-from score2lead.notate import notate
 from score2lead.options import Options, listed
 from score2lead.read import read_file, read_score
-from score2lead.read.text import clean
-from score2lead.score import Array, Score
+from score2lead.read.song import read_song
+from score2lead.score import Score
+from score2lead.selection.budget import Budget
 from score2lead.selection.hints import find_parts
 from score2lead.selection.melody import Selection
 from score2lead.selector import Selector
-from score2lead.sheet import LeadSheet, PartShare
+from score2lead.sheet import LeadSheet
+from score2lead.song import Song, sheet_of
+from score2lead.transcribe.bars import without_count_in
 
 Source = str | os.PathLike[str] | bytes
 
@@ -35,66 +38,59 @@ class Converter:
         self.options = Options(**options)
         self.model = Model(model, device, threads)
         self.selector = Selector(self.model)
-        self.rests = self.selector.can_rest and not self.options.every_onset
 
-    def convert(self, source: Source, title: str = "") -> LeadSheet:
-        """From a path or a file's bytes. `title` serves where the file has none, and defaults to its name."""
-        analysis = self.analyse(source, title)
-        return self.notate(analysis, self.select([analysis])[0])
+    def convert(self, source: Source, title: str = "", edits: EditsSource | None = None) -> LeadSheet:
+        """From a path or a file's bytes. `title` serves where the file has none, and defaults to its name.
 
-    def analyse(self, source: Source, title: str = "") -> Analysis:
+        `edits` is an edits file or a mapping with its keys, and defaults to the file beside the source.
+        """
+        song = self.open(source, title, None if edits is None else Edits.of(edits))
+        return sheet_of(song, self.select([song])[0])
+
+    def open(self, source: Source, title: str = "", edits: Edits | None = None) -> Song:
         if isinstance(source, bytes):
-            return self.analyse_score(read_score(source), title)
+            return self._song(source, title, edits)
         try:
-            return self.analyse_score(read_score(read_file(Path(source))), title or Path(source).stem)
+            return self._song(read_file(Path(source)), title or Path(source).stem, edits or Edits.beside(Path(source)))
         except InputError as error:
             raise InputError(f"{source}: {error}") from error
 
-    def analyse_score(self, score: Score, title: str = "") -> Analysis:
-        options = self.options
+    def _song(self, data: bytes, name: str, edits: Edits | None) -> Song:
+        options = edits.options(self.options) if edits else self.options
+        keeps_bars = options.meter is None and options.pickup is None
+        music = (read_song if keeps_bars else read_score)(data, options.encoding)
+        analysed = self.analyse(music, options) if isinstance(music, Score) else music
+        return Song(analysed, options, edits.bars if edits else (), name)
+
+    def analyse(self, score: Score, options: Options | None = None) -> Analysis:
+        options = options or self.options
         notes = score.notes[~np.isin(score.notes["part"], find_parts(score, listed(options.ignore_part)))]
         chosen_parts = find_parts(score, listed(options.melody_part))
         if not len(notes) or (chosen_parts and not np.isin(notes["part"], chosen_parts).any()):
             raise InputError("the chosen melody part has no notes" if len(notes) else "every part is ignored")
-        score = replace(score, notes=notes, title=score.title or clean(title))
+        score = replace(score, notes=notes)
+        score = score if notes["part"][0] in chosen_parts else without_count_in(score)
         return analyse(score, self.model, options.meter, options.tempo, options.pickup, options.given_key)
 
-    def outputs(self, analyses: Sequence[Analysis]) -> list[Array]:
-        return self.selector.outputs(analyses)
-
-    def select(self, analyses: Sequence[Analysis]) -> list[Selection]:
-        budget, wanted = self.options.budget, listed(self.options.melody_part)
-        return [
-            self.selector.select(each, outputs, budget, find_parts(each.score, wanted), self.rests)
-            for each, outputs in zip(analyses, self.outputs(analyses))
-        ]
-
-    def notate(self, analysis: Analysis, selection: Selection) -> LeadSheet:
-        score = analysis.score
-        sheet = notate(score, selection.melody, selection.extras, selection.chords, selection.sung, self.options)
-        facts = {
-            "beats": f"tempo {sheet.bpm:.0f}",
-            "bars": f"meter {sheet.bars[0].meter}",
-            "key": f"key {score.keys[0][1].name}",
-        }
-        return replace(
-            sheet,
-            parts=_shares(score, sheet),
-            inferred=tuple(facts[name] for name in analysis.inferred),
-            confidence=selection.confidence if self.rests else None,
-        )
+    def select(self, songs: Sequence[Song]) -> list[Selection | None]:
+        """None for a lead sheet, for which no network is loaded."""
+        selections: list[Selection | None] = [None] * len(songs)
+        groups: dict[tuple[Budget, bool], list[tuple[int, Analysis, list[int]]]] = {}
+        for index, song in enumerate(songs):
+            if isinstance(song.music, Analysis):
+                parts = find_parts(song.music.score, listed(song.options.melody_part))
+                groups.setdefault((song.options.budget, not song.options.every_onset), []).append(
+                    (index, song.music, parts)
+                )
+        for (budget, rests), group in groups.items():
+            indices, analyses, chosen_parts = zip(*group)
+            for index, each in zip(indices, self.selector.selections(analyses, budget, chosen_parts, rests)):
+                selections[index] = each if self.selector.can_rest else replace(each, confidence=None, doubts=())
+        return selections
 
 
-def convert(source: Source, model: str | os.PathLike[str] | None = None, **options: Any) -> LeadSheet:
+def convert(
+    source: Source, model: str | os.PathLike[str] | None = None, *, edits: EditsSource | None = None, **options: Any
+) -> LeadSheet:
     """One score to one lead sheet. For many, keep a `Converter`."""
-    return Converter(model, **options).convert(source)
-
-
-def _shares(score: Score, sheet: LeadSheet) -> tuple[PartShare, ...]:
-    carried = np.bincount([note.source_part for note in sheet.notes], minlength=len(score.parts)) / len(sheet.notes)
-    shares = []
-    for index, part in enumerate(score.parts):
-        pitches = score.notes["pitch"][score.notes["part"] == index]
-        extremes = (int(pitches.min()), int(pitches.max())) if len(pitches) else (0, 0)
-        shares.append(PartShare(part.name, part.program, len(pitches), *extremes, float(carried[index])))
-    return tuple(shares)
+    return Converter(model, **options).convert(source, edits=edits)

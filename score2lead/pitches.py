@@ -13,6 +13,23 @@ from score2lead.errors import OptionError
 LETTERS = "FCGDAEB"
 
 
+class Pitch(NamedTuple):
+    midi: int
+    fifths: int  # its spelling
+
+    @property
+    def octave(self) -> int:
+        return (self.midi - letter_and_alter(self.fifths)[1]) // 12 - 1
+
+    @property
+    def name(self) -> str:
+        return f"{pitch_name(self.fifths)}{self.octave}"
+
+    def raised(self, semitones: int) -> Pitch:
+        """By whole octaves, which keeps its spelling."""
+        return Pitch(self.midi + semitones, self.fifths)
+
+
 def pitch_class(fifths: int) -> int:
     return fifths * 7 % 12
 

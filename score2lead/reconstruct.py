@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from score2lead.errors import ModelError
+from score2lead.errors import InputError, ModelError
 from score2lead.model.find import SKYLINE, find_model
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network
 from score2lead.networks.generate import generate
 from score2lead.pipeline import Converter, Source
+from score2lead.read import read_file, read_score
 from score2lead.score import Array, Clock, index_at, run_starts
 from score2lead.selection.budget import top_k
 from score2lead.selection.scores import KEEP
@@ -39,9 +41,12 @@ def paper_sheet(converter: Converter, events: Events, outputs: Array) -> Array:
 
 def reconstruct_score(source: Source, model: str, k: float | None, device: str, seed: int) -> bytes:
     converter, reconstructor = as_trained(model, k, device), Reconstructor(Model(model, device), seed)
-    analysis = converter.analyse(source)
+    try:
+        analysis = converter.analyse(read_score(source if isinstance(source, bytes) else read_file(Path(source))))
+    except InputError as error:
+        raise InputError(f"{'-' if isinstance(source, bytes) else source}: {error}") from error
     events = analysis.events
-    kept = paper_sheet(converter, events, converter.outputs([analysis])[0])
+    kept = paper_sheet(converter, events, converter.selector.outputs([analysis])[0])
     windows = [(events.tokens[span], kept[span]) for span in beat_windows(events, reconstructor.window)]
     return tokens_to_midi(np.concatenate(reconstructor.rebuild(windows)), analysis.score.clock)
 

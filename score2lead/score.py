@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from score2lead import limits
+from score2lead.marks import Mark
 from score2lead.pitches import Key
 from score2lead.symbols import Chord
 
@@ -112,6 +113,8 @@ class Score:
     chords: tuple[tuple[float, Chord | None], ...] = ()  # symbols that the source prints
     lyrics: tuple[Lyric, ...] = ()
     markers: tuple[tuple[float, str], ...] = ()
+    marks: tuple[tuple[float, int, Mark], ...] = ()  # with the part that each stands in
+    feel: str = ""  # a swing that the source declares
     title: str = ""
     composer: str = ""
     engraved: bool = False  # read from notation, so its bars and rhythms are meant as written
@@ -141,6 +144,7 @@ class Score:
             keys=tuple((at, key) for at, (_, key) in zip(times(self.keys), self.keys)),
             chords=tuple((at, chord) for at, (_, chord) in zip(times(self.chords), self.chords)),
             markers=tuple((at, text) for at, (_, text) in zip(times(self.markers), self.markers)),
+            marks=tuple((at, part, mark) for at, (_, part, mark) in zip(times(self.marks), self.marks)),
             lyrics=tuple(lyric._replace(onset=at) for at, lyric in zip(times(self.lyrics), self.lyrics)),
         )
 

@@ -1,126 +1,108 @@
-"""The lead sheet, both as it is played and as it is written. Times are in ticks."""
+"""The lead sheet that users hold: a chart, and how it is to be shown."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from score2lead.pitches import Key
-from score2lead.score import Clock, Meter
-from score2lead.symbols import Chord
-
-TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
-
-
-class Pitch(NamedTuple):
-    midi: int
-    fifths: int  # its spelling, as in symbols.py
-
-
-class Syllable(NamedTuple):
-    text: str
-    continues: bool  # the word goes on in the next syllable
-    line: int = 0
-
-
-class Note(NamedTuple):
-    start: int
-    length: int
-    pitches: tuple[Pitch, ...]  # the melody note, then any that `k` adds beneath it
-    lyrics: tuple[Syllable, ...]
-    source_part: int
-    source_pitch: int
-    source_seconds: float
-
-
-class Bar(NamedTuple):
-    start: int
-    length: int  # short of the meter only in a pickup
-    meter: Meter
-    key: Key
-    marker: str = ""
-
-
-class Tuplet(NamedTuple):
-    actual: int
-    normal: int
-    opens: bool
-    closes: bool
-
-
-class Symbol(NamedTuple):
-    """One printed note or rest."""
-
-    offset: int  # from the start of its bar
-    length: int
-    pitches: tuple[Pitch, ...]  # empty for a rest
-    tied_from: bool = False
-    tied_to: bool = False
-    tuplet: Tuplet | None = None
-    lyrics: tuple[Syllable, ...] = ()
-
-    @property
-    def value(self) -> int:
-        """The length that the symbol would have outside its tuplet."""
-        return self.length * self.tuplet.actual // self.tuplet.normal if self.tuplet else self.length
-
-
-@dataclass(frozen=True)
-class WrittenBar:
-    bar: Bar
-    symbols: tuple[Symbol, ...]
-    chords: tuple[tuple[int, Chord | None], ...]  # at offsets from the start of the bar; None is N.C.
-    label: str = ""
-    opens_repeat: bool = False
-    plays: int = 0  # of the passage that ends here; 0 without a repeat sign
-    ending: int = 0
-
-
-class PartShare(NamedTuple):
-    name: str
-    program: int
-    notes: int
-    lowest: int
-    highest: int
-    melody_share: float
+from score2lead.chart import Bar, BarDoubt, Change, Chart, Note, PartShare
+from score2lead.errors import OptionError
+from score2lead.files import refuse_existing, write_atomically
+from score2lead.form import find_form
+from score2lead.layout import layout
+from score2lead.layout.player import part_for
+from score2lead.page import Page, Part
+from score2lead.route import Form
+from score2lead.style import Style
+from score2lead.write import format_of, writer
 
 
 @dataclass(frozen=True)
 class LeadSheet:
-    title: str
-    composer: str
-    bpm: float  # quarter notes a minute
-    feel: str  # a swing marking, or empty
-    clef: str
-    instrument: str  # the transposing instruments that it is written for, or empty
-    written_above: int  # semitones from sounding up to written pitch
-    notes: tuple[Note, ...]
-    chords: tuple[tuple[int, Chord | None], ...]
-    bars: tuple[Bar, ...]
-    written: tuple[WrittenBar, ...]  # with repeats folded
-    clock: Clock  # from the sheet's quarter notes to the source's seconds
-    parts: tuple[PartShare, ...] = ()
-    inferred: tuple[str, ...] = ()  # what the file did not say, or said wrongly
-    confidence: float | None = None  # the model's mean probability for the melody's notes
+    """`notes`, `chords` and `bars` are as played, in the key that the player reads."""
+
+    chart: Chart
+    style: Style
+    repeats: bool = True
+    written_form: Form | None = None  # of a source that was a lead sheet
+
+    @cached_property
+    def form(self) -> Form:
+        return self.written_form if self.written_form and self.repeats else find_form(self.chart, self.repeats)
+
+    @cached_property
+    def part(self) -> Part:
+        return part_for(self.chart, self.style, keeps_octaves=self.written_form is not None)
+
+    @cached_property
+    def page(self) -> Page:
+        return layout(self.part, self.form, self.style)
 
     @property
-    def end(self) -> int:
-        return self.bars[-1].start + self.bars[-1].length
+    def title(self) -> str:
+        return self.chart.title
+
+    @property
+    def composer(self) -> str:
+        return self.chart.composer
+
+    @property
+    def bpm(self) -> float:
+        return self.chart.bpm
+
+    @property
+    def inferred(self) -> tuple[str, ...]:
+        return self.chart.inferred
+
+    @property
+    def confidence(self) -> float | None:
+        return self.chart.confidence
+
+    @property
+    def doubts(self) -> tuple[BarDoubt, ...]:
+        return self.chart.doubts
+
+    @property
+    def parts(self) -> tuple[PartShare, ...]:
+        return self.chart.parts
+
+    @property
+    def notes(self) -> tuple[Note, ...]:
+        return self.part.chart.notes
+
+    @property
+    def chords(self) -> tuple[Change, ...]:
+        return self.part.chart.chords
+
+    @property
+    def bars(self) -> tuple[Bar, ...]:
+        return self.part.chart.bars
 
     def render(self, to: str = "musicxml") -> bytes:
-        from score2lead.write import render
-
-        return render(self, to)
+        return writer(to).render(self.page)
 
     def write(self, path: str | os.PathLike[str], to: str | None = None, *, force: bool = False) -> Path:
         """Writes in the format that the suffix names. An existing file is replaced only with `force`."""
-        from score2lead.files import refuse_existing, write_atomically
-        from score2lead.write import format_of
-
         target = Path(path)
         if not force:
             refuse_existing(target)
         write_atomically(target, self.render(to or format_of(target)))
         return target
+
+
+def write_book(
+    sheets: Iterable[LeadSheet], path: str | os.PathLike[str], title: str = "", *, force: bool = False
+) -> Path:
+    """One PDF with contents and bookmarks. The title defaults to the file's name."""
+    from score2lead.write import pdf, song_pages
+
+    target = Path(path)
+    if not force:
+        refuse_existing(target)
+    if not (songs := [song_pages.render(sheet.page) for sheet in sheets]):
+        raise OptionError("a book needs at least one sheet")
+    write_atomically(target, pdf.bound(songs, title or target.stem))
+    return target

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from score2lead.errors import OptionError
-from score2lead.pitches import from_letter, pitch_name
+from score2lead.pitches import Key, from_letter, pitch_name
 
 _DEGREES_BY_FIFTHS = (4, 1, 5, 2, 6, 3, 7)  # of the major scale, from one fifth below the root
 _SIGNS = {"": 0, "#": 1, "+": 1, "b": -1, "-": -1}
@@ -86,7 +86,7 @@ QUALITIES = {
     "1": Quality("ped", "pedal", "1", "maj"),
 }
 # Programs store these as changes to another quality, each in its own way.
-_NAMED_BY_THEIR_TONES = ("sus4(b7)", "sus4(b7,9)", "hdim7", "minmaj7", "sus4", "sus2", "7")
+_NAMED_BY_THEIR_TONES = ("sus4(b7)", "sus4(b7,9)", "hdim7", "minmaj7", "sus4", "sus2", "7", "maj", "min")
 
 
 @dataclass(frozen=True)
@@ -168,6 +168,16 @@ def chord_name(chord: Chord | None) -> str:
     return chord.name if chord else "N.C."
 
 
+def number_name(chord: Chord, key: Key) -> str:
+    """As in Nashville, where a minor key is counted from its relative major. Raised figures keep 5⁷ from being 57."""
+    root, bass = (
+        str(Tone.at(fifths - key.fifths)).replace("b", "♭").replace("#", "♯") for fifths in (chord.root, chord.bass)
+    )
+    suffix = chord.suffix.translate(_RAISED) if chord.suffix[:1].isdecimal() else chord.suffix
+    return root + suffix + f"/{bass}" * (chord.bass != chord.root)
+
+
+_RAISED = str.maketrans("0123456789b#", "⁰¹²³⁴⁵⁶⁷⁸⁹♭♯")
 _QUALITY_OF_SUFFIX = {
     suffix: name for name, quality in QUALITIES.items() for suffix in (quality.suffix, *quality.aliases.split())
 }

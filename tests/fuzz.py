@@ -38,11 +38,9 @@ LONG_ENOUGH_TO_SKIP = 600  # quarter notes; longer scores are read but not conve
 
 def convert(data):
     try:
-        score = read_score(data)
-        if score.end < LONG_ENOUGH_TO_SKIP:
-            analysis = CONVERTER.analyse_score(score)
-            sheet = CONVERTER.notate(analysis, CONVERTER.select([analysis])[0])
-            assert all(sum(symbol.length for symbol in each.symbols) == each.bar.length for each in sheet.written)
+        if read_score(data).end < LONG_ENOUGH_TO_SKIP:
+            sheet = CONVERTER.convert(data)
+            assert all(sum(symbol.length for symbol in each.symbols) == each.bar.length for each in sheet.page.bars)
             for to in ("musicxml", "midi", "json", "chordpro"):
                 sheet.render(to)
     except Score2LeadError:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from score2lead.sheet import TICKS
+from score2lead.chart import TICKS
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PPQ = 480
@@ -89,6 +89,14 @@ def xml_note(name, duration=1, inside="", chord=False):
     )
 
 
+def harmony(step, kind="major", inside=""):
+    return f"<harmony><root><root-step>{step}</root-step></root><kind>{kind}</kind>{inside}</harmony>"
+
+
+def direction(inside):
+    return f"<direction><direction-type>{inside}</direction-type></direction>"
+
+
 def musicxml(*parts, beats=4, fifths=0, attributes="", header="", names=()):
     """Each part is a list of the contents of its bars."""
     opening = (
@@ -125,6 +133,11 @@ def melody(sheet):
 
 def symbols(sheet):
     return [chord.name if chord else "N.C." for _, chord in sheet.chords]
+
+
+def values(sheet):
+    """The quarter notes of each written bar's symbols, negative for rests."""
+    return [[each.length / TICKS * (1 if each.pitches else -1) for each in bar.symbols] for bar in sheet.page.bars]
 
 
 def tree(sheet):

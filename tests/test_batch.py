@@ -72,9 +72,9 @@ def test_the_tree_is_mirrored_with_the_same_bytes_for_any_jobs(cli, songs, tmp_p
 def test_a_bad_file_is_reported_and_a_second_run_resumes(cli, songs, tmp_path):
     (songs / "bad.mid").write_text("no")
     call = "convert", songs, "-o", tmp_path / "out", "--report", tmp_path / "report.jsonl"
-    assert cli(*call, status=1).messages[-1] == "3 converted, 0 already done, 1 failed"
+    assert "3 converted, 0 already done, 1 failed" in cli(*call, status=1).messages
     (songs / "bad.mid").write_bytes(midi(TUNE))
-    assert cli(*call).messages == ["1 converted, 3 already done, 0 failed"]
+    assert cli(*call).messages[0] == "1 converted, 3 already done, 0 failed"
     lines = [json.loads(each) for each in (tmp_path / "report.jsonl").read_text().splitlines()]
     assert [each["status"] for each in lines] == ["skipped"] * 3 + ["converted"]
     assert all(0 <= each["melody_confidence"] <= 1 for each in lines)

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import mir_eval
 import numpy as np
@@ -9,10 +10,10 @@ from scores import EXAMPLES
 from sklearn.metrics import f1_score, jaccard_score
 
 from score2lead.evaluation import metrics
-from score2lead.notate.spelling import spell_chord
-from score2lead.pitches import Key
+from score2lead.pitches import spell_near
 from score2lead.read import read_score
 from score2lead.score import CHORD
+from score2lead.vocabulary import CLASSES
 
 seeds = st.integers(0, 10**6)
 
@@ -46,11 +47,15 @@ def test_chord_accuracy_agrees_with_mir_eval(seed):
         starts = np.unique([0, *rng.integers(0, 16, 6)])
         rows = [(start, root, rng.choice([0, 1, 4]), root) for start, root in zip(starts, rng.integers(0, 2, 7))]
         tables.append(np.array(rows, CHORD))
-        labels = [spell_chord(*row[1:], Key(0)).harte for row in tables[-1].tolist()]
+        labels = [named(*row[1:]).harte for row in tables[-1].tolist()]
         labelled += [np.column_stack([starts, [*starts[1:], 16]]).astype(float), labels]
     wanted, counted = mir_eval.chord.evaluate(*labelled), np.ones(len(tables[0]), bool)
     for name, fields in (("root", ("root",)), ("sevenths_inv", ("root", "quality", "bass"))):
         assert metrics.chord_accuracy(*tables, 16, fields, counted) == pytest.approx(wanted[name])
+
+
+def named(root, quality, bass):
+    return CLASSES[quality] and replace(CLASSES[quality].moved(spell_near(root, 0)), bass=spell_near(bass, 0))
 
 
 def test_evaluate_gives_the_papers_tables(cli, corpus, run):

@@ -97,7 +97,7 @@ def test_a_walking_bass_is_not_a_string_of_inversions(convert):
 def test_a_chord_may_change_inside_a_held_note(convert):
     sheet = convert(midi(line([72] * 4, 4), blocks([C, F] * 4, 2)))
     assert symbols(sheet) == ["C", "F"] * 4
-    assert [len(bar.symbols) for bar in sheet.written] == [1] * 4
+    assert [len(bar.symbols) for bar in sheet.page.bars] == [1] * 4
 
 
 def test_a_sources_own_symbols_are_kept(convert):

@@ -5,12 +5,12 @@ import pytest
 from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, moved, onsets_and_classes, time_signature
 
 from score2lead import OptionError
+from score2lead.chart import TICKS
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
 from score2lead.meter.tracker import track
 from score2lead.model.outputs import BeatLogits
 from score2lead.pitches import pitch_class
 from score2lead.score import Meter
-from score2lead.sheet import TICKS
 
 WANTED = onsets_and_classes(TUNE)
 

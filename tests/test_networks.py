@@ -35,7 +35,7 @@ def setup(request, corpus):
 @pytest.mark.parametrize("network", ["scorer", "harmony", "beats"])
 def test_the_exported_graph_equals_the_torch_network(network, device):
     converter = Converter(device="cpu")
-    analysis = converter.analyse(EXAMPLES / "band.mid")
+    analysis = converter.open(EXAMPLES / "band.mid").music
     inputs = {
         "scorer": scorer_inputs(
             analysis.score, analysis.chords, analysis.events, converter.model.folder.shape("scorer")

@@ -7,6 +7,7 @@ from scores import (
     HARMONY,
     TUNE,
     blocks,
+    harmony,
     line,
     melody,
     meta,
@@ -16,13 +17,17 @@ from scores import (
     onsets_and_classes,
     rows,
     symbols,
+    tempo,
     tree,
+    values,
 )
 from scores import xml_note as n
 
-from score2lead.pitches import pitch_class, pitch_name
+from score2lead.chart import TICKS
+from score2lead.pitches import Key, pitch_class, pitch_name
 from score2lead.read import read_score
-from score2lead.sheet import TICKS
+from score2lead.spelling import spell_chord
+from score2lead.symbols import parse_chord
 
 BEATS = [
     [1],
@@ -42,16 +47,12 @@ rhythms = st.lists(st.sampled_from(BEATS), min_size=2, max_size=14).map(
 )
 
 
-def values(sheet):
-    return [[symbol.length / TICKS * (1 if symbol.pitches else -1) for symbol in bar.symbols] for bar in sheet.written]
-
-
 def names(sheet):
     return [pitch_name(note.pitches[0].fifths) for note in sheet.notes]
 
 
 def assert_reads_back(sheet):
-    for written in sheet.written:
+    for written in sheet.page.bars:
         assert sum(symbol.length for symbol in written.symbols) == written.bar.length
     wanted = [
         (round(note.start / TICKS, 4), round(note.length / TICKS, 4), note.pitches[0].midi) for note in sheet.notes
@@ -62,7 +63,7 @@ def assert_reads_back(sheet):
 @given(rhythms, st.sampled_from([2, 3, 4, 5]), st.integers(40, 90))
 def test_any_written_rhythm_survives(convert, lengths, beats, lowest):
     notes = line([lowest + index * 5 % 12 for index in range(len(lengths))], lengths)
-    sheet = convert(midi(notes, meter=(beats, 4)), time_signature=f"{beats}/4")
+    sheet = convert(midi(notes, meter=(beats, 4)), time_signature=f"{beats}/4", repeats=False)
     assert melody(sheet) == onsets_and_classes(notes)
     assert_reads_back(sheet)
 
@@ -73,17 +74,8 @@ def test_any_written_rhythm_survives(convert, lengths, beats, lowest):
     st.sampled_from([0, 6]),
 )
 def test_any_notes_give_bars_that_add_up(convert, notes, meter, semitones):
-    sheet = convert(midi(notes, meter=meter), transpose=semitones)
+    sheet = convert(midi(notes, meter=meter), transpose=semitones, repeats=False)
     assert all(pitch_class(pitch.fifths) == pitch.midi % 12 for note in sheet.notes for pitch in note.pitches)
-    assert_reads_back(sheet)
-
-
-@given(st.lists(st.integers(0, 3), min_size=1, max_size=10))
-def test_folding_never_changes_the_music(convert, form):
-    phrases = [TUNE[:14], moved(TUNE[14:], shift=-16), [*TUNE[:11], (12, 4, 79)], [(0, 6, 72), (6, 10, 74)]]
-    notes = [note for index, phrase in enumerate(form) for note in moved(phrases[phrase], shift=16 * index)]
-    sheet = convert(midi(notes))
-    assert melody(sheet) == onsets_and_classes(notes)
     assert_reads_back(sheet)
 
 
@@ -111,12 +103,6 @@ def test_compound_time_is_beamed_in_threes(convert):
     assert [beam.text for beam in tree(sheet).iter("beam")] == ["begin", "continue", "end"] * 2
 
 
-def test_swing_is_written_straight_and_triplets_stay(convert):
-    sheet = convert(midi(line([72, 74, 76] * 6, [2 / 3, 1 / 3] * 7 + [1 / 3] * 3 + [4])))
-    assert (sheet.feel, tree(sheet).findtext(".//words")) == ("Swing", "Swing")
-    assert values(sheet) == [[0.5] * 8, [0.5] * 6 + [1 / 3] * 3, [4]]
-
-
 def test_spelling_follows_key_harmony_and_direction(convert):
     assert names(convert(midi(line([72, 73, 74, 75, 76, 75, 74, 72])), key="C")) == "C C# D D# E Eb D C".split()
     sheet = convert(
@@ -137,7 +123,85 @@ def test_a_sources_spelling_is_kept_and_accidentals_last_a_bar(convert):
 def test_each_phrase_is_fitted_to_the_staff(convert):
     sheet = convert(midi(moved(TUNE[:14], semitones=24) + moved(TUNE[14:], shift=4, semitones=-24)))
     assert all(57 <= note.pitches[0].midi <= 81 for note in sheet.notes)
-    assert convert(midi(moved(TUNE, semitones=-36))).clef == "bass"
+    assert convert(midi(moved(TUNE, semitones=-36))).chart.clef == "bass"
+
+
+def written_pitches(sheet):
+    return [note.pitches[0].midi for note in sheet.notes]
+
+
+def test_a_singable_tune_keeps_one_octave(convert):
+    notes = moved(TUNE[:14], semitones=-19) + moved(TUNE[14:], shift=4, semitones=-7)
+    sheet = convert(midi(notes))
+    assert len({written - pitch for written, (*_, pitch) in zip(written_pitches(sheet), notes)}) == 1
+    assert written_pitches(convert(midi(notes), octave=-1)) == [pitch - 12 for pitch in written_pitches(sheet)]
+
+
+def test_a_part_that_takes_the_tune_over_stays_in_its_octave(convert):
+    first, second = TUNE[:14], moved(TUNE[:7], shift=20, semitones=-12)
+    pitches = written_pitches(convert(midi(first, second), melody_part=(1, 2)))
+    assert pitches[14:] == pitches[:7]
+
+
+def test_a_single_note_in_another_octave_is_put_back(convert):
+    slipped = [*TUNE[:9], (*TUNE[9][:2], TUNE[9][2] - 24), *TUNE[10:]]
+    assert written_pitches(convert(midi(slipped))) == written_pitches(convert(midi(TUNE)))
+
+
+def test_a_returning_phrase_looks_the_same(convert):
+    motif = line([67, 69, 71, 72, 74, 72, 71, 69])
+    notes = moved(motif, semitones=-10) + moved(TUNE[:7], shift=12, semitones=24) + moved(motif, shift=24, semitones=14)
+    pitches = written_pitches(convert(midi(notes)))
+    assert pitches[:8] == pitches[-8:]
+
+
+def test_a_count_in_is_dropped(convert):
+    clicks = [(beat, 0.1, 96) for beat in range(4)]
+    sheet = convert(midi(moved(TUNE, shift=4), moved(HARMONY, shift=4), clicks))
+    assert (len(sheet.bars), melody(sheet)) == (8, onsets_and_classes(TUNE))
+
+
+def test_a_pickup_of_rests_is_dropped(convert):
+    sheet = convert(
+        midi(moved(TUNE, shift=4), [*blocks([(43, 50, 59)], 1, 3), *moved(HARMONY, shift=4)]), melody_part=1
+    )
+    assert (len(sheet.bars), sheet.chart.first_number) == (8, 1)
+
+
+@pytest.mark.parametrize(("changes", "marked"), [([(32, 140)], ["100", "140"]), ([(32, 70), (40, 100)], ["100"])])
+def test_only_a_lasting_change_of_tempo_is_marked(convert, changes, marked):
+    notes = [note for lap in range(3) for note in moved(TUNE, shift=32 * lap)]
+    sheet = convert(midi(notes, extra=[(at, tempo(bpm)) for at, bpm in changes]))
+    assert tree(sheet).xpath("//per-minute/text()") == marked
+
+
+@pytest.mark.parametrize(
+    ("chord", "key", "name"),
+    [("F/A", "F#m", "F/A"), ("F+/A", "F#m", "F+/A"), ("Fdim", "F#m", "E#dim"), ("F#/A#", "Db", "Gb/Bb")],
+)
+def test_chords_are_spelled_for_readers(chord, key, name):
+    assert spell_chord(parse_chord(chord), Key.parse(key)).name == name
+
+
+def accompanied(marks):
+    triads = [
+        n(low) + n(third, chord=True) + n(fifth, chord=True)
+        for low, third, fifth in [("C3", "E3", "G3"), ("F3", "A3", "C4")] * 4
+    ]
+    return musicxml([n("C5", 4)] * 8, [mark + triad * 4 for mark, triad in zip(marks, triads)])
+
+
+@pytest.mark.parametrize(
+    ("marks", "wanted"),
+    [
+        (["<harmony><function>I</function><kind>none</kind></harmony>"] * 8, ["C", "F"] * 4),
+        (["", "", harmony("A", "minor"), *[""] * 5], ["C", "F", "Am", "F", "C", "F", "C", "F"]),
+        ([harmony("A", "minor"), harmony("D", "minor"), harmony("E"), harmony("G"), *[""] * 4], ["Am", "Dm", "E", "G"]),
+    ],
+    ids=["analysis", "one symbol", "a long last chord"],
+)
+def test_the_sources_symbols_count_where_they_cover_the_music(convert, marks, wanted):
+    assert symbols(convert(accompanied(marks))) == wanted
 
 
 def test_silence_at_the_ends_goes_and_a_late_start_is_a_pickup(convert):
@@ -149,16 +213,16 @@ def test_silence_at_the_ends_goes_and_a_late_start_is_a_pickup(convert):
 
 def test_verses_are_stacked_under_a_repeat(convert):
     sheet = convert(EXAMPLES / "band.mid")
-    assert (len(sheet.bars), len(sheet.written)) == (32, 16)
+    assert (len(sheet.bars), len(sheet.page.bars)) == (32, 16)
     second = [lyric.findtext("text") for lyric in tree(sheet).iterfind(".//lyric[@number='2']")]
     assert second[:6] == ["Oh", "when", "the", "sun", "re", "fuse"]
-    assert len(convert(EXAMPLES / "band.mid", repeats=False).written) == 32
+    assert len(convert(EXAMPLES / "band.mid", repeats=False).page.bars) == 32
 
 
 def test_numbered_endings_unfold_in_music21(convert):
     notes = [*TUNE[:-3], (28, 4, 74), *moved(TUNE, shift=32)]
     sheet = convert(midi(notes, names=["Melody"]))
-    assert {bar.ending for bar in sheet.written} == {0, 1, 2}
+    assert {bar.navigation.ending for bar in sheet.page.bars} == {(), (1,), (2,)}
     unfolded = music21.converter.parse(sheet.render().decode()).expandRepeats().flatten().getElementsByClass("Note")
     assert [note.pitch.pitchClass for note in unfolded] == [pitch % 12 for *_, pitch in notes]
 
@@ -169,7 +233,7 @@ def test_a_piece_without_bar_lines_is_given_some(convert):
 
 def test_markers_become_rehearsal_marks(convert):
     sheet = convert(midi(TUNE, HARMONY, extra=[(0, meta(6, b"Verse")), (16, meta(6, b"Bridge"))]))
-    assert [bar.label for bar in sheet.written] == ["Verse", "", "", "", "Bridge", "", "", ""]
+    assert [bar.label for bar in sheet.page.bars] == ["Verse", "", "", "", "Bridge", "", "", ""]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import music21
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import musicxml, rows
+from scores import direction, harmony, musicxml, rows
 from scores import xml_note as n
 
 from score2lead import InputError, limits
@@ -14,6 +14,7 @@ from score2lead.read import read_score
 
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'
 CLOSE = '<barline><repeat direction="backward"/></barline>'
+SEGNO, CODA = direction("<segno/>"), direction("<coda/>")
 CLEAN = musicxml([n("C4", 2) + n("E4", 2), n("G4", 4)], header="<movement-title>Déjà</movement-title>")
 
 
@@ -23,7 +24,7 @@ def ending(number, bar):
 
 
 def words(text):
-    return f"<direction><direction-type><words>{text}</words></direction-type></direction>"
+    return direction(f"<words>{text}</words>")
 
 
 def zipped(files):
@@ -85,6 +86,15 @@ A, B, C, D = (n(name, 4) for name in ("A4", "B4", "C4", "D4"))
             [A, '<sound segno="s"/>' + B + '<sound tocoda="c"/>', C + '<sound dalsegno="s"/>', '<sound coda="c"/>' + D],
             "ABCBD",
         ),
+        ([A, ending("1-3", B + CLOSE), ending(4, C)], "ABABABAC"),
+        ([A, ending(" ", B + CLOSE).replace('start"/>', 'start">1.-2.</ending>'), ending(3, C)], "ABABAC"),
+        ([A, '<sound forward-repeat="yes"/>' + B + CLOSE], "ABB"),
+        ([A, words("D.S. only") + B, words("D.C. 2nd time tacet") + C], "ABC"),
+        ([A, OPEN + B + CLOSE.replace("/>", ' after-jump="yes"/>'), C + words("D.C.")], "ABBCABBC"),
+        ([A, OPEN + B + CLOSE, C + words("D.C. (con rep.)")], "ABBCABBC"),
+        (['<sound segno="x"/>' + A, '<sound segno="y"/>' + B, C + '<sound dalsegno="y"/>'], "ABCBC"),
+        ([SEGNO + A, B + words("D.S."), SEGNO + C, D + words("D.S.S.")], "ABABCDCD"),
+        ([A + CODA, B + words("D.C. al Coda"), CODA + C], "ABAC"),
     ],
 )
 def test_repeats_and_jumps(bars, played):
@@ -154,6 +164,94 @@ def test_a_broken_chord_is_tied_into_its_held_chord():
     start, stop = '<tie type="start"/>', '<tie type="stop"/>'
     bar = n("C4", 1, start) + n("E4", 1, start) + n("C4", 2, stop) + n("E4", 2, stop, chord=True)
     assert rows(read_score(musicxml([bar]))) == [(0, 4, 60), (1, 3, 64)]
+
+
+def degree(value, alter, action):
+    fields = (
+        f"<degree-value>{value}</degree-value><degree-alter>{alter}</degree-alter><degree-type>{action}</degree-type>"
+    )
+    return f"<degree>{fields}</degree>"
+
+
+@pytest.mark.parametrize(
+    ("symbol", "name", "harte"),
+    [
+        (harmony("G", "suspended-fourth", degree(7, 0, "add")), "G7sus4", "G:sus4(b7)"),
+        (harmony("D", "dominant", degree(3, 0, "subtract") + degree(4, 0, "add")), "D7sus4", "D:sus4(b7)"),
+        (harmony("C", "dominant", degree(5, 1, "alter")), "C7#5", "C:7(*5,#5)"),
+        (harmony("C", "dominant", degree(5, -1, "add")), "C7b5", "C:7(*5,b5)"),
+        (harmony("C", "minor-seventh", degree(5, -1, "alter")), "Cm7b5", "C:hdim7"),
+        (harmony("C", "major", "<inversion>1</inversion>"), "C/E", "C:maj/3"),
+        (harmony("C", "other").replace("<kind>", '<kind text="m9">'), "Cm9", "C:min9"),
+        (harmony("C", "other").replace("<kind>", '<kind text="alt">'), "Calt", "C:maj"),
+        (harmony("C", "other", degree(3, -1, "add") + degree(5, 0, "add")), "Cm", "C:min"),
+        (harmony("C", "maj69"), "C69", "C:maj6(9)"),
+    ],
+    ids=lambda value: value[:12] if len(value) < 20 else "",
+)
+def test_chord_symbols(symbol, name, harte):
+    ((_, chord),) = read_score(musicxml([symbol + A])).chords
+    assert (chord.name, chord.harte) == (name, harte)
+
+
+@pytest.mark.parametrize(
+    "slashes",
+    [
+        n("B4", 2, "<notehead>slash</notehead>") * 2,
+        '<attributes><measure-style><slash type="start"/></measure-style></attributes>' + B,
+    ],
+    ids=["heads", "style"],
+)
+def test_slashes_are_not_notes(slashes):
+    assert rows(read_score(musicxml([A, slashes]))) == [(0, 4, 69)]
+
+
+@pytest.mark.parametrize(
+    ("bar", "length"),
+    [(C + n("r"), 4), (n("r") + C, 4), (n("r", 6), 4), (C + n("D4"), 5)],
+    ids="last first whole none".split(),
+)
+def test_a_surplus_rest_keeps_the_meter(bar, length):
+    assert read_score(musicxml([A, A, A], [C, bar, C])).bars["length"].tolist() == [4, length, 4]
+
+
+def test_a_transposition_for_one_staff_moves_that_staff():
+    lower = '<transpose number="2"><chromatic>0</chromatic><octave-change>-1</octave-change></transpose>'
+    bar = n("A4", 4, "<staff>1</staff>") + "<backup><duration>4</duration></backup>" + n("C4", 4, "<staff>2</staff>")
+    assert read_score(musicxml([bar], attributes=f"<staves>2</staves>{lower}")).notes["pitch"].tolist() == [48, 69]
+
+
+def test_one_unpitched_instrument_leaves_the_others_pitched():
+    kit = (
+        '<midi-instrument id="bells"/><midi-instrument id="drum"><midi-unpitched>39</midi-unpitched></midi-instrument>'
+    )
+    bars = [n("C5", 4, '<instrument id="bells"/>'), n("C5", 4, '<instrument id="drum"/>')]
+    score = read_score(musicxml(bars).replace(b"</part-name>", b"</part-name>" + kit.encode()))
+    assert (rows(score), len(score.drums)) == ([(0, 4, 72)], 1)
+
+
+def test_a_syllable_on_a_tied_note_reaches_the_sheet(convert):
+    held = n("C5", 2, '<tie type="start"/><lyric><text>one</text></lyric>')
+    source = musicxml([held + n("C5", 2, '<tie type="stop"/><lyric number="2"><text>two</text></lyric>')])
+    assert [[each.text for each in symbol.lyrics] for symbol in convert(source).page.bars[0].symbols] == [
+        ["one"],
+        ["two"],
+    ]
+
+
+def test_a_lyric_for_one_pass_is_sung_on_that_pass():
+    lyrics = read_score(musicxml([n("C4", 4, '<lyric time-only="2"><text>again</text></lyric>') + CLOSE])).lyrics
+    assert [(each.onset, each.text) for each in lyrics] == [(4, "again")]
+
+
+def test_swing_mode_and_an_untyped_title_are_read():
+    credits = "".join(
+        f'<credit page="1"><credit-words font-size="{size}">{text}</credit-words></credit>'
+        for size, text in ((10, "Anon"), (24, "Air"))
+    )
+    swing = "<sound><swing><first>2</first><second>1</second><swing-type>16th</swing-type></swing></sound>"
+    score = read_score(musicxml([swing + A], header=credits).replace(b"</fifths>", b"</fifths><mode>aeolian</mode>"))
+    assert (score.title, score.feel, score.keys[0][1].name) == ("Air", "Swing 16ths", "A minor")
 
 
 def test_timewise():

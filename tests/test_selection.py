@@ -86,7 +86,7 @@ def test_overlapping_windows_cover_every_row(count, length):
 
 
 def test_tokens_follow_the_paper():
-    tokens = Converter().analyse(midi(TUNE, HARMONY)).events.tokens
+    tokens = Converter().open(midi(TUNE, HARMONY)).music.events.tokens
     assert (tokens < FIELD_SIZES).all()
     assert tokens[tokens[:, TYPE] == Kind.CHORD, BEAT].tolist() == list(range(1, 33))
     assert tokens[:5, TYPE].tolist() == [Kind.CHORD] + [Kind.NOTE] * 4

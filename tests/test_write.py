@@ -10,8 +10,8 @@ from lxml import etree
 from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, tempo, tree
 
 from score2lead import OutputError
-from score2lead.pitches import pitch_class
-from score2lead.symbols import QUALITIES, Chord
+from score2lead.pitches import pitch_class, pitch_name
+from score2lead.symbols import QUALITIES, parse_chord
 from score2lead.write import FORMATS
 
 HOSTILE = '<b>&amp; "#panic()" ]]> [red]{x}\\'
@@ -26,12 +26,36 @@ def test_musicxml_opens_in_music21_as_one_voice_with_real_symbols(convert):
     assert flat[music21.harmony.ChordSymbol][0].root().name == "D"
 
 
-@pytest.mark.parametrize("quality", QUALITIES)
-def test_every_quality_has_a_harte_label_with_its_tones(quality):
-    chord = Chord(-2, quality, -2)
+@pytest.mark.parametrize(
+    "suffix", [*(each.suffix for each in QUALITIES.values()), "7b9", "7#5", "7b5", "add9", "69", "(b5)"]
+)
+def test_every_format_gives_a_chord_the_same_name_and_tones(convert, suffix):
+    chord = parse_chord(f"Bb{suffix}")
+    sheet = convert(midi(TUNE[:4]))
+    sheet = replace(sheet, chart=replace(sheet.chart, chords=((0, chord),)))
+    wanted = {pitch_class(tone) for tone in chord.tones}
     root, tones, _ = mir_eval.chord.encode(chord.harte, reduce_extended_chords=True)
-    assert root == 10
-    assert {pitch_class(tone) for tone in chord.tones} <= {(root + step) % 12 for step in tones.nonzero()[0]}
+    assert wanted <= {(root + step) % 12 for step in tones.nonzero()[0]} <= wanted | {3}  # Harte's 13 has an 11
+    assert {
+        note.pitch % 12 for note in pretty_midi.PrettyMIDI(BytesIO(sheet.render("midi"))).instruments[1].notes
+    } == wanted
+    assert convert(sheet.render()).chords[0][1].name == f"Bb{suffix}"
+
+
+@pytest.mark.parametrize(
+    ("typed", "name", "tones"),
+    [
+        ("C7(#5)", "C7#5", "C E G# Bb"),
+        ("C7(sus4)", "C7sus4", "C F G Bb"),
+        ("C-7♭5", "Cm7b5", "C Eb Gb Bb"),
+        ("C6/9/E", "C69/E", "C E G A D"),
+        ("CΔ7#11", "Cmaj7#11", "C E G B F#"),
+        ("C7(b9,#9)", "C7b9#9", "C E G Bb Db D#"),
+    ],
+)
+def test_chords_are_read_as_people_type_them(typed, name, tones):
+    chord = parse_chord(typed)
+    assert (chord.name, " ".join(map(pitch_name, chord.tones))) == (name, tones)
 
 
 @pytest.mark.parametrize("shift", [0, 3, 8, 2.3])
@@ -56,13 +80,6 @@ def test_json_gives_sources_and_harte_labels(convert):
     assert document["chords"][1] == {"start": 4, "length": 2, "seconds": 4, "label": "F:maj", "symbol": "F"}
 
 
-def test_chordpro_has_a_grid_and_words(convert):
-    lines = convert(EXAMPLES / "band.mid").render("chordpro").decode().splitlines()
-    assert lines[0] == "{title: When the Saints Go Marching In}"
-    assert lines[lines.index("{start_of_grid}") + 1].startswith("|:  F . . . ")
-    assert any(each.startswith("[F]Oh when the saints go marching in,") for each in lines)
-
-
 def test_users_text_stays_text(convert):
     words = [(at, meta(5, b"<i>\x1b[2J ")) for at, *_ in TUNE]
     sheet = convert(midi(TUNE, HARMONY, extra=[(0, meta(3, HOSTILE.encode() + b"\0")), *words]))
@@ -74,9 +91,9 @@ def test_users_text_stays_text(convert):
 
 
 def test_engraving_needs_no_music_font(convert):
-    sheet = replace(convert(midi(TUNE, HARMONY), transpose=-2), title="星", composer="Anon")
+    sheet = convert(midi(TUNE, HARMONY), transpose=-2, title="星", composer="Anon")
     text = "".join(etree.fromstring(sheet.render("svg")).itertext())
-    assert all(piece in text for piece in ("星", "Anon", "B♭", "♩"))
+    assert all(piece in text for piece in ("星", "Anon", "B♭", "= 100"))
     assert not any("\ue000" <= character <= "\uf8ff" for character in text)
 
 

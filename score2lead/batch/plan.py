@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from score2lead.batch.sources import BESIDE, find_sources
 from score2lead.errors import OptionError, OutputError
-from score2lead.files import identity, is_stream
+from score2lead.files import edits_beside, identity, is_stream
 from score2lead.write import FORMATS, format_named, format_of
 
 STANDARD = Path("-")
@@ -36,6 +36,7 @@ class Plan(NamedTuple):
     is_batch: bool  # finished outputs are skipped, where a single conversion would refuse to replace one
     stream: Path | None  # standard output, a pipe or a device that takes every sheet
     read: set[object]  # the identities of the files that the call reads, which nothing may overwrite
+    book: Path | None = None  # one PDF that takes every sheet
 
 
 class Listing(NamedTuple):
@@ -55,9 +56,11 @@ def make_plan(
     is_piped = not is_batch and any(path == STANDARD or is_stream(path) for path in inputs)
     target = Path(output) if output else STANDARD if is_piped else None
     stream = target if target and (target == STANDARD or is_stream(target)) else None
-    folder = target if output and not stream and _names_a_folder(output, is_batch) else None
+    is_pdf = bool(output and output.lower().endswith(".pdf")) and format_named(to or "pdf") == "pdf"
+    book = target if is_batch and is_pdf and not stream and not os.path.isdir(output or "") else None
+    folder = target if output and not stream and not book and _names_a_folder(output, is_batch) else None
     to = format_named(to) if to else format_of(target) if target and target.suffix and not folder else "musicxml"
-    suffix = FORMATS[to].suffixes[0]
+    suffix = FORMATS[to][0]
     if stream and is_batch and to not in _LINE_FORMATS and stream != Path(os.devnull):
         raise OptionError(f"several sheets can go to one stream only --to {' or '.join(_LINE_FORMATS)}")
     if target and not stream:
@@ -69,7 +72,10 @@ def make_plan(
         targets = _distinct([folder / place for place in places.values()], suffix)
     else:
         targets = [target] * len(places)
-    jobs = [Job(source, path, edits or _edits_beside(source)) for source, path in zip(places, targets)]
+    jobs = [
+        Job(source, path, edits or (None if source == STANDARD else edits_beside(source)))
+        for source, path in zip(places, targets)
+    ]
     read = _identities([*places, *(job.edits for job in jobs), listing.path if listing else None])
     jobs = [
         job._replace(fault=f"its sheet would overwrite the input {job.target}")
@@ -77,12 +83,8 @@ def make_plan(
         else job
         for job in jobs
     ]
-    return Plan(jobs + [Job(path, STANDARD, fault=fault) for path, fault in faults.items()], to, is_batch, stream, read)
-
-
-def _edits_beside(source: Path) -> Path | None:
-    edits = source.with_suffix(".edits.toml")
-    return edits if source != STANDARD and os.path.lexists(edits) else None
+    jobs += [Job(path, STANDARD, fault=fault) for path, fault in faults.items()]
+    return Plan(jobs, to, is_batch, stream, read, book)
 
 
 def _identities(paths: Iterable[Path | None]) -> set[object]:
@@ -95,8 +97,8 @@ def _names_a_folder(output: str, is_batch: bool) -> bool:
     if os.path.isdir(output) or output.endswith(("/", os.sep)):
         return True
     suffix = Path(output).suffix.lower()
-    if is_batch and any(suffix in each.suffixes for each in FORMATS.values()):
-        raise OptionError(f"-o {output} names one file, but several inputs need a folder")
+    if is_batch and any(suffix in suffixes for suffixes in FORMATS.values()):
+        raise OptionError(f"-o {output} names one file, but several inputs need a folder, or a .pdf for a book")
     return is_batch or not suffix
 
 

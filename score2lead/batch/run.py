@@ -63,7 +63,7 @@ def convert_on_cluster(request: Request, sources: Sequence[Input], address: str,
 
     def job(source: Input) -> partial[list[Outcome]]:
         try:
-            return partial(convert_group, request, [Input(source.title, *source.loaded())])
+            return partial(convert_group, request, [Input(source.title, *source.loaded(), source.edits_name)])
         except InputError as error:
             return partial(list, [Outcome(fault=str(error))])
 

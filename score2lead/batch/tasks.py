@@ -4,18 +4,24 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from score2lead.edits.entries import Edits
+from score2lead.edits.table import Table
 from score2lead.errors import InputError, ModelError, Score2LeadError
 from score2lead.model.folder import digest
 from score2lead.model.runtime import Model
 from score2lead.options import Options
-from score2lead.pipeline import Analysis, Converter
+from score2lead.page import Page
+from score2lead.pipeline import Converter
 from score2lead.read import read_file
+from score2lead.song import Song, sheet_of
+from score2lead.write import writer
 from score2lead.write.json import summary
 
 
@@ -23,6 +29,7 @@ class Input(NamedTuple):
     title: str  # to fall back on
     score: Path | bytes  # the file, or its content
     edits: Path | bytes | None = None
+    edits_name: str = ""
 
     def loaded(self) -> tuple[bytes, bytes | None]:
         score = read_file(self.score) if isinstance(self.score, Path) else self.score
@@ -40,6 +47,11 @@ class Request:
     to: str
     threads: int = 1
     fingerprint: str = ""  # of the model that the caller sees under that name
+    for_a_book: bool = False
+
+    @property
+    def render(self) -> Callable[[Page], bytes]:
+        return import_module("score2lead.write.song_pages").render if self.for_a_book else writer(self.to).render
 
 
 @dataclass(frozen=True)
@@ -68,7 +80,7 @@ def cause_of(error: BaseException) -> str:
 def fingerprint_of(model: Model) -> str:
     """Changes with the weights or shape of any network that a conversion runs, and with nothing else."""
     networks = {}
-    for network in ("scorer", "harmony", "beats") if model.folder else ("harmony", "beats"):
+    for network in ("scorer", "reviser", "harmony", "beats") if model.folder else ("harmony", "beats"):
         config = model.source_of(network).config
         networks[network] = (
             config["files"].get(f"{network}.safetensors"),
@@ -96,18 +108,19 @@ def convert_group(request: Request, inputs: Sequence[Input]) -> list[Outcome]:
     """One outcome for each input. The group's windows go through the scorer together."""
     converter, began = converter_for(request), time.perf_counter()
     outcomes: dict[int, Outcome] = {}
-    analyses: dict[int, Analysis] = {}
+    songs: dict[int, Song] = {}
     for index, each in enumerate(inputs):
         try:
             score, edits = each.loaded()
             outcomes[index] = Outcome(input_digest=digest(score), edits_digest="" if edits is None else digest(edits))
-            analyses[index] = converter.analyse(score, each.title)
+            corrections = None if edits is None else Edits.from_table(Table.parse(edits, each.edits_name))
+            songs[index] = converter.open(score, each.title, corrections)
         except Exception as error:
             outcomes[index] = Outcome(fault=cause_of(error))
-    for (index, analysis), selection in zip(analyses.items(), converter.select(list(analyses.values()))):
+    for (index, song), selection in zip(songs.items(), converter.select(list(songs.values()))):
         try:
-            sheet = converter.notate(analysis, selection)
-            outcomes[index] = replace(outcomes[index], data=sheet.render(request.to), figures=summary(sheet))
+            page = sheet_of(song, selection).page
+            outcomes[index] = replace(outcomes[index], data=request.render(page), figures=summary(page.chart))
         except Exception as error:
             outcomes[index] = Outcome(fault=cause_of(error))
     seconds = (time.perf_counter() - began) / len(inputs)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from score2lead.cli import convert, evaluate, experiment, inspect, models, prepare, train
+from score2lead.cli import convert, evaluate, experiment, inspect, models, prepare, train, train_form
 from score2lead.cli.terminal import emit
 
 _STAGE_COMMANDS = {
@@ -49,6 +49,7 @@ app.command(rich_help_panel="Training")(prepare.prepare)
 app.command(rich_help_panel="Training")(prepare.arrange)
 for name, (stage, text) in _STAGE_COMMANDS.items():
     app.command(name, help=text, rich_help_panel="Training")(train.stage_command(stage))
+app.command(rich_help_panel="Training")(train_form.train_form)
 app.command(rich_help_panel="Models")(evaluate.evaluate)
 app.command(rich_help_panel="Models")(experiment.experiment)
 app.command(rich_help_panel="Models")(models.reconstruct)

@@ -13,6 +13,8 @@ from score2lead.batch.plan import STANDARD, Job, Plan
 from score2lead.batch.report import open_report, report_line
 from score2lead.batch.sheets import Sheets
 from score2lead.batch.tasks import Input, Outcome, Request, converter_for, fingerprint_of
+from score2lead.cli.book import Book
+from score2lead.cli.doubts import Figures, doubt_line, main_doubts, sheets_to_check
 from score2lead.cli.shared import source_of
 from score2lead.cli.terminal import emit, progress, say
 from score2lead.errors import OptionError, OutputError
@@ -42,14 +44,16 @@ def carry_out(plan: Plan, options: Options, how: Execution) -> bool:
     """Whether every input went well."""
     if how.report == plan.stream == STANDARD:
         raise OptionError("the sheets and the report cannot both go to standard output")
-    request = _request(plan, options, how)
+    book = Book(plan.book, options.title, how.force) if plan.book else None
+    request = _request(plan, replace(options, title=None) if book else options, how)
     sheets = Sheets(request, plan.is_batch, how.force, how.update)
     settled = {
-        job: Outcome(fault=job.fault) if job.fault else None if plan.stream else sheets.settled(job)
+        job: Outcome(fault=job.fault) if job.fault else None if plan.stream or book else sheets.settled(job)
         for job in plan.jobs
     }
     todo = [job for job in plan.jobs if not settled[job]]
     counts: Counter[str] = Counter()
+    figures: dict[Path, Figures] = {}
     with ExitStack() as stack:
         report = stack.enter_context(_report(how.report, plan, how.force))
         stream = plan.stream and (emit if plan.stream == STANDARD else stack.enter_context(appending_to(plan.stream)))
@@ -60,6 +64,9 @@ def carry_out(plan: Plan, options: Options, how: Execution) -> bool:
                 say(f"error: {job.source}: {outcome.fault}")
             elif not plan.is_batch:
                 _describe(job, outcome)
+            else:
+                _say_edits_applied(job, outcome)
+                figures[job.source] = outcome.figures
             if report:
                 report(report_line(job, outcome))
 
@@ -69,16 +76,22 @@ def carry_out(plan: Plan, options: Options, how: Execution) -> bool:
         advance = stack.enter_context(progress("converting", len(todo), shown=plan.is_batch))
         outcomes = stack.enter_context(closing(_converted(todo, plan.is_batch, request, how)))
         for done, (job, outcome) in enumerate(zip(todo, outcomes), 1):
-            tell(job, outcome if outcome.fault else _delivered(job, outcome, stream or sheets))
+            tell(job, outcome if outcome.fault else _delivered(job, outcome, book.add if book else stream or sheets))
             advance(done, f"{counts['failed']} failed" if counts["failed"] else "")
+    if book:
+        book.finish(is_complete=not counts["failed"])
     if plan.is_batch:
         say(f"{counts['converted']} converted, {counts['skipped']} already done, {counts['failed']} failed")
+    for line in sheets_to_check(figures):
+        say(line)
     return not counts["failed"]
 
 
 def _request(plan: Plan, options: Options, how: Execution) -> Request:
     threads = 1 if plan.is_batch else how.jobs or min(usable_cores(), _MOST_THREADS)
-    request = Request(portable_name(chosen_name(how.model)), "cpu", options, plan.to, threads)
+    request = Request(
+        portable_name(chosen_name(how.model)), "cpu", options, plan.to, threads, for_a_book=bool(plan.book)
+    )
     model = converter_for(request).model
     model.verify()
     if how.cluster:
@@ -93,9 +106,9 @@ def _report(path: Path | None, plan: Plan, force: bool) -> AbstractContextManage
 
 
 def _converted(todo: Sequence[Job], is_batch: bool, request: Request, how: Execution) -> Generator[Outcome]:
-    inputs = [Input(job.source.stem, job.source, job.edits) for job in todo]
+    inputs = [Input(job.source.stem, job.source, job.edits, job.edits.name if job.edits else "") for job in todo]
     if todo and todo[0].source == STANDARD and not is_batch:
-        inputs = [Input("", source_of(STANDARD), todo[0].edits)]
+        inputs = [inputs[0]._replace(title="", score=source_of(STANDARD))]
     if inputs and how.cluster:
         yield from run.convert_on_cluster(request, inputs, how.cluster, how.timeout)
     elif inputs and is_batch:
@@ -120,5 +133,13 @@ def _describe(job: Job, outcome: Outcome) -> None:
         return
     if outcome.figures["inferred"]:
         say(f"{job.source}: inferred {', '.join(outcome.figures['inferred'])}")
+    _say_edits_applied(job, outcome)
+    for doubt in main_doubts(outcome.figures):
+        say(f"{job.source}: check {doubt_line(doubt)}")
     if job.target != STANDARD:
         say(f"wrote {job.target}")
+
+
+def _say_edits_applied(job: Job, outcome: Outcome) -> None:
+    if job.edits and not outcome.was_done:
+        say(f"{job.source}: applied {job.edits}")

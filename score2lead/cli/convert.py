@@ -24,7 +24,7 @@ def convert(
             "--output",
             "-o",
             metavar="PATH",
-            help="A file, a folder, or - for standard output. Default: beside the input.",
+            help="A file, a folder, a .pdf book of several songs, or - for standard output. Default: beside the input.",
         ),
     ] = None,
     to: Annotated[
@@ -54,9 +54,23 @@ def convert(
     tempo: shared.Tempo = None,
     pickup: shared.Pickup = None,
     key: shared.KeyName = None,
-    transpose: Annotated[str, music_option("--transpose", "N|KEY", "By semitones, or to a key.", "Layout")] = "0",
-    instrument: Annotated[str, music_option("--instrument", "C|Bb|Eb|F|bass", "Who will read it.", "Layout")] = "C",
-    repeats: Annotated[bool, music_option("--repeats/--no-repeats", "", "Fold repeated passages.", "Layout")] = True,
+    encoding: shared.Encoding = None,
+    edits: shared.EditsFile = None,
+    transpose: shared.Transposition = "0",
+    instrument: Annotated[str, music_option("--instrument", "C|Bb|Eb|F|bass", "Who will read it.", "Player")] = "C",
+    octave: shared.Octave = 0,
+    capo: Annotated[str, music_option("--capo", "N|auto", "Chord shapes for a capo on this fret.", "Player")] = "0",
+    chords_only: Annotated[
+        bool, music_option("--chords-only", "", "Slashes in place of the melody.", "Player")
+    ] = False,
+    numbers: Annotated[bool, music_option("--numbers", "", "Nashville numbers in place of names.", "Player")] = False,
+    repeats: Annotated[bool, music_option("--repeats/--no-repeats", "", "Write each section once.", "Page")] = True,
+    paper: Annotated[str, music_option("--paper", "a4|letter", "The size of the page.", "Page")] = "a4",
+    staff_size: Annotated[
+        float | None, music_option("--staff-size", "MM", "The height of the staff. Default: to fit the page.", "Page")
+    ] = None,
+    title: Annotated[str | None, music_option("--title", "TEXT", "Of the song, or of a book.", "Page")] = None,
+    composer: Annotated[str | None, music_option("--composer", "TEXT", "Printed under the title.", "Page")] = None,
     files_from: Annotated[
         Path | None,
         music_option("--files-from", "FILE", "Read inputs from a list, one a line; - for standard input.", "Batches"),
@@ -85,7 +99,7 @@ def convert(
 
     options = Options(**shared.music_options(context))
     listing = Listing(files_from, _read_list(files_from, null)) if files_from else None
-    plan = make_plan(inputs or [], listing, output, to)
+    plan = make_plan(inputs or [], listing, output, to, edits)
     if not carry_out(plan, options, Execution(model, device, force, update, jobs, timeout, cluster, report)):
         raise Exit(1)
 

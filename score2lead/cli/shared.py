@@ -53,6 +53,14 @@ Pickup = Annotated[
 KeyName = Annotated[
     str | None, music_option("--key", "KEY", "The key that the source is in, such as Bb or F#m.", "Overrides")
 ]
+Encoding = Annotated[
+    str | None, music_option("--encoding", "NAME", "Of a MIDI file's text, such as cp1250.", "Overrides")
+]
+EditsFile = Annotated[
+    Path | None, music_option("--edits", "FILE", "Corrections. Default: SONG.edits.toml beside the song.", "Overrides")
+]
+Transposition = Annotated[str, music_option("--transpose", "N|KEY", "By semitones, or to a key.", "Player")]
+Octave = Annotated[int, music_option("--octave", "N", "Write the melody so many octaves higher.", "Player")]
 
 
 def music_options(context: Context) -> dict[str, Any]:

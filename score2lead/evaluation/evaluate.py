@@ -70,12 +70,12 @@ def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advan
         chords = recognise_chords(score, converter.model.harmony(score))
         events = tokenize(score, chords)
         analysis = Analysis(score, chords, events)
-        outputs = converter.outputs([analysis])[0]
+        outputs = converter.selector.outputs([analysis])[0]
         kept = paper_sheet(converter, events, outputs)
         row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
         if piece.melody_labelled:
             selection = converter.selector.select(analysis, outputs, converter.options.budget, rests=converter.rests)
-            row |= _melody_figures(original, score, selection)
+            row |= melody_figures(original, score, selection)
         if piece.chords_labelled:
             named = is_named(piece.chords["quality"])
             found = chords.copy()
@@ -126,7 +126,7 @@ def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
     return dict(zip(("mute", "pc_mute", "jaccard", "pc_jaccard"), figures))
 
 
-def _melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
+def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
     """Against the tune as it stood before any merging. Where parts double it, the highest counts."""
     true = labelled.score.notes[top_line(labelled.score.notes, labelled.roles == Role.TUNE)]
     tune = score.notes[selection.melody[selection.sung]]

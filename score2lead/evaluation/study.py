@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from importlib.util import find_spec
 
 import numpy as np
 from numpy.random import Generator
@@ -13,6 +12,7 @@ from numpy.random import Generator
 from score2lead.evaluation.evaluate import Conditions, as_presented, converter_for
 from score2lead.score import CHORD, Array, Clock, Score, index_at
 from score2lead.selection.melody import Selection
+from score2lead.song import Song, sheet_of
 from score2lead.training.corpus import Entry
 from score2lead.write import midi
 from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening
@@ -26,11 +26,10 @@ def study_files(
     """Names and contents. Only `key.json` says which model made A and which made B."""
     rng, key = np.random.default_rng(conditions.seed), {}
     converters = [converter_for(model, conditions) for model in models]
-    formats = ["musicxml", "pdf"] if find_spec("verovio") and find_spec("typst") else ["musicxml"]
     for number, index in enumerate(rng.permutation(len(entries))[:count], 1):
         piece, folder = as_presented(entries[index].load(), conditions), f"{number:02}"
-        whole = converters[0].analyse_score(replace(piece.score, engraved=True), f"Excerpt {number}")
-        selections = [converter.select([whole])[0] for converter in converters]
+        whole = converters[0].analyse(replace(piece.score, engraved=True))
+        selections = [chosen for each in converters if (chosen := each.select([Song(whole, each.options)])[0])]
         first = _first_bar(whole.score, selections, rng)
         bars = whole.score.bars[first : first + _BARS]
         start, end = bars["start"][0], bars["start"][-1] + bars["length"][-1]
@@ -38,10 +37,10 @@ def study_files(
         key[folder] = {"piece": piece.name, "first_bar": first + 1}
         for letter, choice in zip("AB", rng.permutation(2)):
             score, selection = _excerpt(replace(whole.score, engraved=piece.score.engraved), selections[choice], bars)
-            sheet = converters[choice].notate(replace(whole, score=score), selection)
-            sheet = replace(sheet, title=f"Excerpt {number}{letter}")
-            yield f"{folder}/{letter}.mid", midi.render(sheet, midi.root_position)
-            yield from ((f"{folder}/{letter}.{to}", sheet.render(to)) for to in formats)
+            excerpt = replace(whole, score=score, doubts=())
+            sheet = sheet_of(Song(excerpt, converters[choice].options, name=f"Excerpt {number}{letter}"), selection)
+            yield f"{folder}/{letter}.mid", midi.render(sheet.page, midi.root_position)
+            yield from ((f"{folder}/{letter}.{to}", sheet.render(to)) for to in ("musicxml", "pdf"))
             key[folder][letter] = models[choice]
     yield "key.json", json.dumps(key, indent=1).encode()
 

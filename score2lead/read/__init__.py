@@ -23,15 +23,22 @@ def read_file(path: Path) -> bytes:
 
 def read_score(data: bytes, encoding: str | None = None) -> Score:
     """`encoding` is that of a MIDI file's text, which is guessed otherwise. MusicXML declares its own."""
+    if (midi := midi_in(data)) is not None:
+        return within_limits(read_midi(midi, encoding))
+    from score2lead.read.musicxml import read_musicxml
+
+    return within_limits(read_musicxml(data))
+
+
+def midi_in(data: bytes) -> bytes | None:
+    """The MIDI file without any wrapper; None where the data may be MusicXML."""
     if not data:
         raise InputError("the file is empty")
     limits.require(len(data), limits.XML_BYTES, "bytes")
     header = data.find(b"MThd\0\0", 0, _WRAPPER_BYTES)
-    if header >= 0 and not data.startswith(b"PK"):
-        score = read_midi(data[header:], encoding)
-    else:
-        from score2lead.read.musicxml import read_musicxml
+    return data[header:] if header >= 0 and not data.startswith(b"PK") else None
 
-        score = read_musicxml(data)
+
+def within_limits(score: Score) -> Score:
     limits.require(float(score.clock.to_seconds(score.end)), limits.SECONDS, "seconds of music")
     return score

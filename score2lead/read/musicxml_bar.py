@@ -1,30 +1,29 @@
-"""One part's <measure> elements to plain rows, timed from the start of their bar."""
+"""One part's <measure> elements to plain rows, timed in quarter notes from the start of their bar."""
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 from lxml.etree import _Element as Element
 
-from score2lead.errors import InputError
-from score2lead.pitches import Key, from_letter, pitch_class, spell_near
-from score2lead.read.repeats import Signs
+from score2lead.marks import SWING, SWING_16THS, Kind, Mark, Sign
+from score2lead.pitches import Key, Pitch, pitch_class, spell_near
+from score2lead.read.musicxml_values import bpm_of, chord_of, is_chord_symbol, meter_of, number, sign_of, spelled
+from score2lead.read.repeats import jumps_of, with_barline, with_jumps
 from score2lead.read.text import clean
-from score2lead.score import Meter
-from score2lead.symbols import QUALITIES, Chord, Degree
+from score2lead.route import Navigation
+from score2lead.score import EPSILON, Meter
+from score2lead.symbols import Chord
 
-_SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
-_QUARTERS_IN = {"whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
-_QUALITY_OF_KIND = {quality.kind: name for name, quality in QUALITIES.items()} | {
-    "dominant-seventh": "7", "half-diminished-seventh": "hdim7", "minor-major": "minmaj7", "min": "min", "7": "7",
-    "German": "7", "French": "7", "Italian": "7", "Tristan": "hdim7", "augmented-ninth": "aug(b7)",
-}  # fmt: skip
 _FORTE_VELOCITY = 90
+_SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
+_MINOR_MODES = ("minor", "aeolian")
+_NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
+_NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
 
 
 class WrittenNote(NamedTuple):
@@ -37,82 +36,113 @@ class WrittenNote(NamedTuple):
     tie_stop: bool
 
 
+class WrittenSyllable(NamedTuple):
+    offset: float
+    text: str
+    continues: bool
+    extends: bool
+    passes: tuple[int, ...]  # the only passes that sing it, where the file says
+
+
+class Printed(NamedTuple):
+    """One <note> of a file that may be a lead sheet, kept whole."""
+
+    offset: float
+    duration: float
+    element: Element
+    pitch: Pitch | None
+    is_slash: bool
+    lyrics: dict[int, WrittenSyllable]
+    mark: Mark | None
+
+
 @dataclass
-class WrittenBar:
+class VoiceExtent:
+    end: float = 0.0
+    sounding_end: float = 0.0
+    rests: float = 0.0
+
+
+@dataclass
+class SourceBar:
     """Everything that all parts hold in one written bar."""
 
     number: int = -1
     length: float = 0.0
     meter: Meter | None = None
-    signs: Signs = field(default_factory=Signs)
+    time_symbol: str = ""
+    navigation: Navigation = field(default_factory=Navigation)
     notes: dict[int, list[WrittenNote]] = field(default_factory=dict)
     drums: list[tuple[float, float]] = field(default_factory=list)
-    lyrics: dict[int, dict[int, list[tuple[float, str, bool]]]] = field(default_factory=dict)  # by part, then verse
+    lyrics: dict[int, dict[int, list[WrittenSyllable]]] = field(default_factory=dict)  # by part, then verse
     keys: dict[int, Key] = field(default_factory=dict)  # by part, in force in this bar
     chords: dict[float, Chord | None] = field(default_factory=dict)
     tempos: dict[float, float] = field(default_factory=dict)
+    marks: list[tuple[float, int, Mark]] = field(default_factory=list)  # offset, part and mark
     marker: str = ""
+    feel: str = ""
+    starts_line: bool = False
+    voices: list[VoiceExtent] = field(default_factory=list)
+    printed: list[Printed] = field(default_factory=list)
 
 
-def number(text: str | None, default: float = 0.0) -> float:
-    try:
-        value = float(text) if text and text.strip() else default
-    except ValueError:
-        value = math.nan
-    if not abs(value) < 1e9:
-        raise InputError(f"the MusicXML has {clean(text)[:20]!r} where a number belongs")
-    return value
-
-
-def _spelled(step: str | None, alter: str | None) -> tuple[int, int]:
-    """Semitones above C, and the place on the line of fifths."""
-    letter, shift = (step or "").strip().upper(), max(-3, min(3, int(number(alter))))
-    if letter not in _SEMITONES:
-        raise InputError(f"the MusicXML has {clean(step)[:20]!r} where a note name belongs")
-    return _SEMITONES[letter] + shift, from_letter(letter, shift)
+class Transposition(NamedTuple):
+    semitones: int = 0
+    fifths: int = 0
 
 
 class PartReader:
     """Carries one part's divisions, transposition, key and dynamics from bar to bar."""
 
-    def __init__(self, index: int, is_kit: bool) -> None:
+    def __init__(self, index: int, kit: frozenset[str | None], is_all_kit: bool) -> None:
+        """`kit` has the ids of the part's unpitched instruments."""
         self.index, self.bars_read = index, 0
-        self.is_kit, self.percussion_clef = is_kit, False
-        self.divisions, self.velocity = 1.0, 80
-        self.semitones = self.fifths = 0
+        self.kit, self.is_all_kit = kit, is_all_kit
+        self.percussion_clef = self.in_slashes = False
+        self.divisions, self.velocity, self.staves = 1.0, 80, 1
+        self.transposition = Transposition()
+        self.staff_transpositions: dict[str | None, Transposition] = {}
         self.written_key: Key | None = None
         self.meter: Meter | None = None
+        self.time_symbol = ""
         self.tablature_staves: set[str] = set()
-        self.staves = 1
 
-    def read(self, measure: Element, bar: WrittenBar) -> None:
+    def read(self, measure: Element, bar: SourceBar, keeps_print: bool) -> None:
         now = onset = 0.0
         symbols: dict[float, list[Chord | None]] = {}
         lengths: dict[float, float] = {}
+        voices = [VoiceExtent()]
         for item in measure:
             tag = item.tag
             if tag == "note":
-                onset, now = self._note(item, bar, onset, now)
-                bar.length = max(bar.length, now)
+                onset, now = self._note(item, bar, onset, now, voices[-1], keeps_print)
                 lengths.setdefault(onset, now - onset)
             elif tag == "backup":
                 now = max(now - self._quarters(item.findtext("duration")), 0.0)
+                voices.append(VoiceExtent())
             elif tag == "forward":
                 now += max(self._quarters(item.findtext("duration")), 0.0)
-                bar.length = max(bar.length, min(now, self.meter.quarters) if self.meter else now)
+                voices[-1].end = max(voices[-1].end, min(now, self.meter.quarters) if self.meter else now)
             elif tag == "attributes":
-                self._attributes(item)
-            elif tag == "harmony":
-                at = max(now + self._quarters(item.findtext("offset")), 0.0)
-                symbols.setdefault(at, []).extend(self._harmony(item))
+                self._attributes(item, bar, now)
+            elif tag == "harmony" and is_chord_symbol(item):
+                at, chord = max(now + self._quarters(item.findtext("offset")), 0.0), chord_of(item)
+                chord = chord and chord.moved(self.transposition.fifths)
+                if item.get("type") == "alternate":
+                    bar.marks.append((at, self.index, Mark(Kind.ALTERNATE_CHORD, chord=chord)))
+                else:
+                    symbols.setdefault(at, []).append(chord)
             elif tag in ("direction", "sound"):
                 self._direction(item, bar, now)
             elif tag == "barline":
-                bar.signs.read_barline(item)
+                bar.navigation = with_barline(bar.navigation, item)
+            elif tag == "print":
+                bar.starts_line |= "yes" in (item.get("new-system"), item.get("new-page"))
+        bar.voices += voices
         bar.chords = bar.chords or _spread(symbols, lengths)
-        bar.meter = bar.meter or self.meter
-        if self.written_key and not (self.is_kit or self.percussion_clef):
-            fifths = self.written_key.fifths + self.fifths
+        bar.meter, bar.time_symbol = bar.meter or self.meter, bar.time_symbol or self.time_symbol
+        if self.written_key and not (self.is_all_kit or self.percussion_clef):
+            fifths = self.written_key.fifths + self.transposition.fifths
             fifths = fifths if abs(fifths) <= 7 else spell_near(pitch_class(fifths), 0)
             bar.keys[self.index] = Key(fifths, self.written_key.minor)
         self.bars_read += 1
@@ -120,89 +150,154 @@ class PartReader:
     def _quarters(self, text: str | None) -> float:
         return number(text) / self.divisions
 
-    def _note(self, note: Element, bar: WrittenBar, onset: float, now: float) -> tuple[float, float]:
+    def _note(
+        self, note: Element, bar: SourceBar, onset: float, now: float, voice: VoiceExtent, keeps_print: bool
+    ) -> tuple[float, float]:
+        """Returns the note's onset, and the time after it."""
         fields = {child.tag: child for child in note}
         if "grace" in fields or "duration" not in fields:
+            self._grace(note, fields, bar, now)
             return onset, now
         duration = max(self._quarters(fields["duration"].text), 0.0)
         if "chord" not in fields:
             onset, now = now, now + duration
-        if "rest" in fields or "cue" in fields or not duration:
+        voice.end = max(voice.end, now)
+        if "rest" in fields:
+            voice.rests += duration
+        else:
+            voice.sounding_end = now
+        is_slash = self.in_slashes or ("notehead" in fields and fields["notehead"].text == "slash")
+        is_drum = "rest" not in fields and not is_slash and self._is_drum(fields)
+        pitch = None if is_slash or is_drum or "rest" in fields else self._pitch(fields)
+        lyrics = _syllables(note, onset) if "lyric" in fields else {}
+        mark = _mark_on(note, pitch) if "notations" in fields or "notehead" in fields else None
+        if keeps_print and duration:
+            bar.printed.append(Printed(onset, duration, note, pitch, is_slash, lyrics, mark))
+        if "cue" in fields or not duration:
             return onset, now
-        if self.is_kit or self.percussion_clef or "pitch" not in fields:
+        if is_drum:
             bar.drums.append((onset, duration))
-            return onset, now
-        if self.tablature_staves and self.staves > 1 and note.findtext("staff") in self.tablature_staves:
-            return onset, now  # tablature only repeats the staff above it
-        written = {child.tag: child.text for child in fields["pitch"]}
-        semitones, spelling = _spelled(written.get("step"), written.get("alter"))
-        pitch = min(max(semitones + 12 * int(number(written.get("octave"), 4)) + 12 + self.semitones, 0), 127)
-        ties = [tie.get("type") for tie in note.iter("tie", "tied")] if "tie" in fields or "notations" in fields else []
-        bar.notes.setdefault(self.index, []).append(
-            WrittenNote(onset, duration, pitch, self.velocity, spelling + self.fifths, "start" in ties, "stop" in ties)
-        )
-        if "lyric" in fields:
-            self._lyrics(note, bar, onset)
+        if mark:
+            bar.marks.append((onset, self.index, mark))
+        if pitch:
+            is_tied = "tie" in fields or "notations" in fields
+            ties = [tie.get("type") for tie in note.iter("tie", "tied")] if is_tied else ()
+            bar.notes.setdefault(self.index, []).append(
+                WrittenNote(onset, duration, pitch.midi, self.velocity, pitch.fifths, "start" in ties, "stop" in ties)
+            )
+            for verse, syllable in lyrics.items():
+                bar.lyrics.setdefault(self.index, {}).setdefault(verse, []).append(syllable)
         return onset, now
 
-    def _lyrics(self, note: Element, bar: WrittenBar, onset: float) -> None:
-        for place, lyric in enumerate(note.iterfind("lyric"), 1):
-            if text := clean(" ".join(piece.text or "" for piece in lyric.iterfind("text"))):
-                verse = int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1])
-                continues = [syllabic.text for syllabic in lyric.iterfind("syllabic")][-1:] in (["begin"], ["middle"])
-                bar.lyrics.setdefault(self.index, {}).setdefault(verse, []).append((onset, text, continues))
+    def _is_drum(self, fields: dict[str, Element]) -> bool:
+        in_kit = self.is_all_kit or ("instrument" in fields and fields["instrument"].get("id") in self.kit)
+        return in_kit or self.percussion_clef or "pitch" not in fields
 
-    def _attributes(self, attributes: Element) -> None:
+    def _pitch(self, fields: dict[str, Element]) -> Pitch | None:
+        """As it sounds. None in tablature, which only repeats the staff above it."""
+        staff = fields["staff"].text if "staff" in fields else "1"
+        if self.staves > 1 and staff in self.tablature_staves:
+            return None
+        written = {child.tag: child.text for child in fields["pitch"]}
+        semitones, spelling = spelled(written.get("step"), written.get("alter"))
+        moved = self.staff_transpositions.get(staff, self.transposition)
+        midi = semitones + 12 * int(number(written.get("octave"), 4)) + 12 + moved.semitones
+        return Pitch(midi if 0 <= midi < 128 else midi % 12 + 108 * (midi > 0), spelling + moved.fifths)
+
+    def _grace(self, note: Element, fields: dict[str, Element], bar: SourceBar, now: float) -> None:
+        if "grace" not in fields or self._is_drum(fields) or not (pitch := self._pitch(fields)):
+            return
+        if "chord" in fields and bar.marks and (before := bar.marks[-1][2]).kind == Kind.GRACE:
+            bar.marks[-1] = (now, self.index, before._replace(pitches=(*before.pitches, pitch)))
+            return
+        on_it = _mark_on(note, pitch)
+        signs = (sign_of(fields["grace"]), Sign("type", clean(note.findtext("type")) or "eighth"))
+        bar.marks.append((now, self.index, Mark(Kind.GRACE, signs + (on_it.signs if on_it else ()), (pitch,))))
+
+    def _attributes(self, attributes: Element, bar: SourceBar, now: float) -> None:
         if (divisions := number(attributes.findtext("divisions"))) > 1e-3:
             self.divisions = divisions
         self.staves = int(number(attributes.findtext("staves"), self.staves))
         if (fifths := attributes.findtext("key/fifths")) is not None:
-            self.written_key = Key(int(number(fifths)), attributes.findtext("key/mode") == "minor")
+            self.written_key = Key(int(number(fifths)), attributes.findtext("key/mode") in _MINOR_MODES)
         for clef in attributes.iterfind("clef"):
             self.percussion_clef = clef.findtext("sign") == "percussion" and self.staves == 1
             if clef.findtext("sign") == "TAB":
                 self.tablature_staves.add(clef.get("number", "1"))
+            elif self.staves == 1:
+                bar.marks.append((now, self.index, Mark(Kind.CLEF, sign_of(clef).parts)))
         if (time := attributes.find("time")) is not None:
-            self.meter = _meter(time)
-        if (transpose := attributes.find("transpose")) is not None:
-            chromatic = int(number(transpose.findtext("chromatic")))
-            diatonic = int(number(transpose.findtext("diatonic"), round(chromatic * 7 / 12)))
-            self.semitones = chromatic + 12 * int(number(transpose.findtext("octave-change")))
-            fifths_moved = 7 * chromatic - 12 * diatonic
-            self.fifths = fifths_moved if abs(fifths_moved) <= 7 else spell_near(chromatic, 0)
-
-    def _harmony(self, harmony: Element) -> Iterator[Chord | None]:
-        kind = (harmony.findtext("kind") or "").strip()
-        if kind == "none":
-            yield None
-        elif step := harmony.findtext("root/root-step"):
-            root = bass = _spelled(step, harmony.findtext("root/root-alter"))[1]
-            if step := harmony.findtext("bass/bass-step"):
-                bass = _spelled(step, harmony.findtext("bass/bass-alter"))[1]
-            degrees = tuple(
-                Degree(value, max(-2, min(2, int(number(degree.findtext("degree-alter"))))), action)
-                for degree in harmony.iterfind("degree")
-                if 0 < (value := int(number(degree.findtext("degree-value")))) <= 13
-                and (action := degree.findtext("degree-type")) in ("add", "alter", "subtract")
-            )
-            yield Chord.of(root, _QUALITY_OF_KIND.get(kind, "maj"), bass, degrees).moved(self.fifths)
-
-    def _direction(self, direction: Element, bar: WrittenBar, now: float) -> None:
-        for item in direction.iter("sound", "metronome", "rehearsal", "words", "segno", "coda"):
-            bpm = 0.0
-            if item.tag == "rehearsal":
-                bar.marker = bar.marker or clean(item.text)
-            elif item.tag == "metronome":
-                printed = re.search(r"\d+(\.\d+)?", item.findtext("per-minute") or "")
-                beat = _QUARTERS_IN.get(item.findtext("beat-unit") or "", 1)
-                bpm = float(printed[0]) * beat * (1 if item.find("beat-unit-dot") is None else 1.5) if printed else 0
+            self.meter = meter_of(time)
+            self.time_symbol = time.get("symbol", "") if time.get("symbol") in ("common", "cut") else ""
+        for transpose in attributes.iterfind("transpose"):
+            if staff := transpose.get("number"):
+                self.staff_transpositions.setdefault("2", self.transposition)  # the first staff's must not reach it
+                self.staff_transpositions[staff] = _transposition(transpose)
             else:
-                bar.signs.read_direction(item)
-                bpm = number(item.get("tempo"))
-                if dynamics := number(item.get("dynamics")):
-                    self.velocity = min(max(round(dynamics * _FORTE_VELOCITY / 100), 1), 127)
-            if 5 <= bpm <= 1000:
-                bar.tempos[round(now, 6)] = bpm
+                self.staff_transpositions.clear()
+            if staff in (None, "1"):
+                self.transposition = _transposition(transpose)
+        for slash in attributes.iterfind("measure-style/slash"):
+            self.in_slashes = slash.get("type") == "start" and slash.find("except-voice") is None
+
+    def _direction(self, direction: Element, bar: SourceBar, now: float) -> None:
+        items = direction.findall("direction-type/{}*")
+        bar.marker = bar.marker or next((clean(item.text) for item in items if item.tag == "rehearsal"), "")
+        texts = [text for item in items if item.tag == "words" and (text := clean(item.text))]
+        jumps = jumps_of(direction, texts)
+        if jumps:
+            bar.navigation = with_jumps(bar.navigation, jumps)
+        bpm = next((bpm_of(item) for item in items if item.tag == "metronome"), 0.0)
+        for sound in direction.iter("sound"):
+            bpm = number(sound.get("tempo")) or bpm
+            self._sound(sound, bar)
+        bpm *= _SLOWEST <= bpm <= _FASTEST
+        if bpm:
+            bar.tempos[round(now, 6)] = bpm
+        signs = [sign_of(item) for item in items if item.tag not in _NOT_A_DIRECTION]
+        # The words of a jump go with the jump.
+        shown = tuple(s for s in signs if s.name != "words" or (s.text and all(s.text not in j.text for j in jumps)))
+        if shown or bpm:
+            at = max(now + self._quarters(direction.findtext("offset")), 0.0)
+            is_below = direction.get("placement") == "below"
+            bar.marks.append((at, self.index, Mark(Kind.DIRECTION, shown, below=is_below, bpm=bpm)))
+
+    def _sound(self, sound: Element, bar: SourceBar) -> None:
+        if dynamics := number(sound.get("dynamics")):
+            self.velocity = min(max(round(dynamics * _FORTE_VELOCITY / 100), 1), 127)
+        if sound.get("forward-repeat") == "yes":
+            bar.navigation = bar.navigation._replace(opens=True)
+        if number(sound.findtext("swing/first")) > number(sound.findtext("swing/second")):
+            bar.feel = SWING_16THS if sound.findtext("swing/swing-type") == "16th" else SWING
+
+
+def _transposition(transpose: Element) -> Transposition:
+    chromatic = int(number(transpose.findtext("chromatic")))
+    diatonic = int(number(transpose.findtext("diatonic"), round(chromatic * 7 / 12)))
+    fifths = 7 * chromatic - 12 * diatonic
+    semitones = chromatic + 12 * int(number(transpose.findtext("octave-change")))
+    return Transposition(semitones, fifths if abs(fifths) <= 7 else spell_near(chromatic, 0))
+
+
+def _mark_on(note: Element, pitch: Pitch | None) -> Mark | None:
+    items = [item for item in note.iterfind("notations/{}*") if item.tag not in _NOT_EXPRESSION]
+    items += [head for head in note.iterfind("notehead") if head.text not in ("slash", "normal")]
+    return Mark(Kind.ON_NOTE, tuple(map(sign_of, items)), (pitch,) if pitch else ()) if items else None
+
+
+def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
+    """By verse."""
+    syllables: dict[int, WrittenSyllable] = {}
+    for place, lyric in enumerate(note.iterfind("lyric"), 1):
+        if text := clean(" ".join(piece.text or "" for piece in lyric.iterfind("text"))):
+            verse = max(int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1]), 1)
+            while verse in syllables:
+                verse += 1
+            continues = [syllabic.text for syllabic in lyric.iterfind("syllabic")][-1:] in (["begin"], ["middle"])
+            extends = any(line.get("type", "start") == "start" for line in lyric.iterfind("extend"))
+            passes = tuple(map(int, re.findall(r"\d{1,3}", lyric.get("time-only", ""))))
+            syllables[verse] = WrittenSyllable(onset, text, continues, extends, passes)
+    return syllables
 
 
 def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float]) -> dict[float, Chord | None]:
@@ -210,7 +305,7 @@ def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float
     chords: dict[float, Chord | None] = {}
     for at, stacked in symbols.items():
         distinct, length = [chord for chord, _ in groupby(stacked)], lengths.get(at, 1.0)
-        step = 2.0 ** math.floor(math.log2(max(length / max(len(distinct), 1), 0.25)))
+        step = 2.0 ** math.floor(math.log2(max(length / max(len(distinct), 1), 1 / 16)))
         chords |= {
             round(at + (i and max(length - step * (len(distinct) - i), step * i)), 6): chord
             for i, chord in enumerate(distinct)
@@ -218,11 +313,14 @@ def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float
     return chords
 
 
-def _meter(time: Element) -> Meter | None:
-    """Sums such as 3+2/8 and 3/8 + 2/4 become one fraction."""
-    counts = [sum(map(int, re.findall(r"\d{1,3}", beats.text or ""))) for beats in time.iterfind("beats")]
-    units = [int(number(unit.text)) for unit in time.iterfind("beat-type")]
-    if not counts or not units or any(unit not in (1, 2, 4, 8, 16, 32, 64) for unit in units):
-        return None
-    beats = sum(count * max(units) // unit for count, unit in zip(counts, units))
-    return Meter(beats, max(units)) if 0 < beats <= 128 else None
+def settled_length(bar: SourceBar) -> float:
+    """The longest voice's, unless that is only too long by rests, as scanners leave them."""
+    nominal, longest = bar.meter.quarters if bar.meter else 4.0, max(voice.end for voice in bar.voices)
+    rounding = 0.05  # what tuplets lose to coarse divisions
+    if longest < EPSILON or abs(longest - nominal) < rounding:
+        return nominal
+    only_by_rests = all(voice.end - voice.rests < nominal + rounding for voice in bar.voices)
+    is_silent_after = all(voice.sounding_end < nominal + rounding for voice in bar.voices)
+    another_fits = any(voice.sounding_end and abs(voice.end - nominal) < rounding for voice in bar.voices)
+    is_surplus = bar.meter and longest > nominal and only_by_rests and (is_silent_after or another_fits)
+    return nominal if is_surplus else round(longest, 6)

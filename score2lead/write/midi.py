@@ -7,16 +7,17 @@ from collections.abc import Callable
 import numpy as np
 from mido import MetaMessage
 
-from score2lead.notate.timeline import bar_ticks
+from score2lead.chart import TICKS, bar_ticks
+from score2lead.marks import SWING, SWING_16THS
+from score2lead.page import Page, Part
 from score2lead.pitches import Key, pitch_class, pitch_name, spell_near
 from score2lead.score import run_starts
-from score2lead.sheet import TICKS, LeadSheet
 from score2lead.symbols import Chord, chord_name
 from score2lead.write import SIGNATURE
 from score2lead.write.midi_file import Timed, note_messages, tempo_message, to_bytes, track_opening
 
 _LOWEST_BASS, _LOWEST_VOICE, _C3 = 36, 52, 48
-_SWUNG_PAIR = {"Swing": TICKS, "Swing 16ths": TICKS // 2}
+_SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}
 
 
 def close_voicing(chord: Chord) -> list[int]:
@@ -30,26 +31,27 @@ def root_position(chord: Chord) -> list[int]:
     return [_C3 + pitch_class(chord.root) + pitch_class(tone - chord.root) for tone in chord.tones]
 
 
-def render(sheet: LeadSheet, voicing: Callable[[Chord], list[int]] = close_voicing) -> bytes:
-    conductor, lead_in = _conductor(sheet)
+def render(page: Page, voicing: Callable[[Chord], list[int]] = close_voicing) -> bytes:
+    chart, written_above = page.chart, page.part.written_above
+    conductor, lead_in = _conductor(page.part)
     melody, chords = track_opening("Melody", 0, 0), track_opening("Chords", 1, 0)
-    downbeat = sheet.bars[0].length - bar_ticks(sheet.bars[0].meter)
+    downbeat = chart.bars[0].length - bar_ticks(chart.bars[0].meter)
 
     def played(tick: int) -> float:
-        pair = _SWUNG_PAIR.get(sheet.feel)
+        pair = _SWUNG_PAIR.get(chart.feel)
         return lead_in + (tick + (pair / 6 if pair and (tick - downbeat) % pair == pair // 2 else 0)) / TICKS
 
-    for note in sheet.notes:
+    for note in chart.notes:
         for pitch in note.pitches:
             melody += note_messages(
-                played(note.start), played(note.start + note.length), pitch.midi - sheet.written_above, 0, 96
+                played(note.start), played(note.start + note.length), pitch.midi - written_above, 0, 96
             )
         for syllable in (each for each in note.lyrics if not each.line):
             melody.append(
                 (played(note.start), MetaMessage("lyrics", text=syllable.text + " " * (not syllable.continues)))
             )
-    to_sounding = -spell_near(sheet.written_above, 0)
-    for (start, written), (end, _) in zip(sheet.chords, [*sheet.chords[1:], (sheet.end, None)]):
+    to_sounding = -spell_near(written_above, 0)
+    for (start, written), (end, _) in zip(chart.chords, [*chart.chords[1:], (chart.end, None)]):
         chord = written.moved(to_sounding) if written else None
         conductor.append((played(start), MetaMessage("marker", text=chord_name(chord))))
         for voice in voicing(chord) if chord else ():
@@ -57,38 +59,39 @@ def render(sheet: LeadSheet, voicing: Callable[[Chord], list[int]] = close_voici
     return to_bytes([conductor, melody, chords])
 
 
-def _conductor(sheet: LeadSheet) -> tuple[list[Timed], float]:
+def _conductor(part: Part) -> tuple[list[Timed], float]:
     """Tempo, meter and key, and the quarter notes of silence that keep the source's own start."""
-    first = sheet.bars[0]
+    chart, first = part.chart, part.chart.bars[0]
     full, missing = first.meter.quarters, first.meter.quarters - first.length / TICKS
-    silence, second = sheet.clock.to_seconds([0, 1]).tolist()
+    silence, second = chart.clock.to_seconds([0, 1]).tolist()
     lead_in = (
         0.0
         if silence < 0.002
         else max(missing + full * round((silence / (second - silence) - missing) / full), missing or full)
     )
-    track: list[Timed] = [(0, MetaMessage("text", text=SIGNATURE)), (0, MetaMessage("track_name", name=sheet.title))]
+    track: list[Timed] = [(0, MetaMessage("text", text=SIGNATURE)), (0, MetaMessage("track_name", name=chart.title))]
     if lead_in:
         track.append(tempo_message(0, silence / lead_in))
     quarters = np.append(
-        0, sheet.clock.quarters[(sheet.clock.quarters > 0) & (sheet.clock.quarters <= sheet.end / TICKS)]
+        0, chart.clock.quarters[(chart.clock.quarters > 0) & (chart.clock.quarters <= chart.end / TICKS)]
     )
-    periods = (np.diff(np.maximum(sheet.clock.to_seconds(quarters), 0)) / np.diff(quarters)).round(6)
+    periods = (np.diff(np.maximum(chart.clock.to_seconds(quarters), 0)) / np.diff(quarters)).round(6)
     track += [
         tempo_message(lead_in + at, period)
         for at, period in zip(quarters[:-1][run_starts(periods)], periods[run_starts(periods)])
     ]
     meter = key = None
-    for bar in sheet.bars:
+    for bar in chart.bars:
         at = lead_in + bar.start / TICKS if bar.start else 0
-        # MIDI has no pickup bar, so one with no silence before it gets a short meter of its own.
-        wanted = (max(round(8 * bar.length / TICKS), 1), 32) if bar is first and missing and not lead_in else bar.meter
+        # MIDI has no short bars, so each gets a meter of its own, unless it is a pickup with silence before it.
+        is_odd = bar.length != bar_ticks(bar.meter) and not (bar is first and lead_in)
+        wanted = (max(round(8 * bar.length / TICKS), 1), 32) if is_odd else bar.meter
         while wanted != bar.meter and wanted[0] % 2 == 0 and wanted[1] > bar.meter.unit:
             wanted = wanted[0] // 2, wanted[1] // 2
         if wanted != meter:
             track.append((at, MetaMessage("time_signature", numerator=min(wanted[0], 255), denominator=wanted[1])))
         if bar.key != key:
-            track.append((at, MetaMessage("key_signature", key=_sounding_key(bar.key, sheet.written_above))))
+            track.append((at, MetaMessage("key_signature", key=_sounding_key(bar.key, part.written_above))))
         meter, key = wanted, bar.key
     return track, lead_in
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
-from score2lead.sheet import LeadSheet
+from score2lead.page import Page
 from score2lead.write import SIGNATURE, musicxml
 
 _CONTAINER = (
@@ -16,10 +16,10 @@ _CONTAINER = (
 )
 
 
-def render(sheet: LeadSheet) -> bytes:
+def render(page: Page) -> bytes:
     packed = BytesIO()
     with ZipFile(packed, "w") as archive:  # a bare ZipInfo has a fixed date
         archive.writestr(ZipInfo("mimetype"), "application/vnd.recordare.musicxml", ZIP_STORED)
         archive.writestr(ZipInfo("META-INF/container.xml"), _CONTAINER, ZIP_STORED)
-        archive.writestr(ZipInfo("score.musicxml"), musicxml.render(sheet), ZIP_DEFLATED)
+        archive.writestr(ZipInfo("score.musicxml"), musicxml.render(page), ZIP_DEFLATED)
     return packed.getvalue()

@@ -1,8 +1,8 @@
 """The sheet as one SVG image."""
 
-from score2lead.sheet import LeadSheet
-from score2lead.write.engrave import engrave
+from score2lead.page import Page
+from score2lead.write.engrave import one_image
 
 
-def render(sheet: LeadSheet) -> bytes:
-    return engrave(sheet, one_page=True)[0]
+def render(page: Page) -> bytes:
+    return one_image(page)

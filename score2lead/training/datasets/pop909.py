@@ -22,6 +22,10 @@ _LAST_TRAINING, _LAST_VALIDATION = 728, 819
 _SUSTAIN = 64
 
 
+def split_of(number: int) -> str:
+    return "train" if number <= _LAST_TRAINING else "validation" if number <= _LAST_VALIDATION else "test"
+
+
 def load(path: Path, corrected_path: Path | None) -> Piece:
     score, number = read_score(_without_pedal(read_file(path))), int(path.stem)
     split = "train" if number <= _LAST_TRAINING else "validation" if number <= _LAST_VALIDATION else "test"

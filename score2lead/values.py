@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from math import gcd
 from typing import NamedTuple
 
-from score2lead.notate.timeline import bar_ticks, beat_ticks
+from score2lead.chart import TICKS, Symbol, Tuplet, bar_ticks, beat_ticks
 from score2lead.score import Meter
-from score2lead.sheet import TICKS, Symbol, Tuplet
 
 _PLAIN = [TICKS * 8 >> halvings for halvings in range(9)]
 _VALUES = sorted(_PLAIN + [value * 3 // 2 for value in _PLAIN[1:-1]], reverse=True)
+_TYPES = ("breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th")
+# Each length that one symbol can show, with its MusicXML type and its dots.
+SHAPES = {
+    2 * value - (value >> dots): (name, dots)
+    for value, name in zip(_PLAIN, _TYPES)
+    for dots in range(3)
+    if value % 2**dots == 0
+}
 
 
 class _Group(NamedTuple):
@@ -47,7 +54,7 @@ def split_bar(spans: Sequence[Symbol], meter: Meter) -> list[Symbol]:
                 length, tuplet = _longest_value(at, stop, meter, is_rest=not span.pitches), None
             is_first, sounds = at == span.offset, bool(span.pitches)
             ties = sounds and (span.tied_from or not is_first), sounds and (span.tied_to or at + length < end)
-            symbols.append(Symbol(at, length, span.pitches, *ties, tuplet, span.lyrics if is_first else ()))
+            symbols.append(Symbol(at, length, span.pitches, *ties, tuplet, span.lyrics if is_first else (), span.look))
             at += length
     return symbols
 

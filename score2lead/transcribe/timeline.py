@@ -6,19 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from score2lead.chart import bar_ticks, beat_ticks
 from score2lead.score import Array, Meter, Score, extrapolate
-from score2lead.sheet import TICKS
 
 _FEWEST_BARS_AFTER_A_PICKUP = 4
 _LONGEST_BAR, _LONGEST_ODD_BAR = 24, 12  # quarter notes
-
-
-def beat_ticks(meter: Meter) -> int:
-    return TICKS * 12 // meter.unit if meter.compound else min(TICKS * 4 // meter.unit, TICKS)
-
-
-def bar_ticks(meter: Meter) -> int:
-    return TICKS * 4 * meter.beats // meter.unit
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""A musician's corrections to one song: reading them, and applying them to its chart."""

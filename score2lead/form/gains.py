@@ -1,0 +1,70 @@
+"""What is won and lost when two played bars share a written one."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from score2lead.chart import between
+from score2lead.form.likeness import Passage, differences, equal
+from score2lead.form.repeats import Gains
+from score2lead.route import Section
+from score2lead.score import Array
+
+_NEVER = -1000.0
+# Harm is in written bars. For the tune it is that of a usual bar's worth of notes that one pass has and one lacks.
+_OTHER_RHYTHM, _OTHER_PITCHES, _OTHER_CHORDS = 0.3, 0.28, 0.8
+_FILL = 0.1  # what a note outside the tune counts, beside one in it
+_SOLO = 0.3  # a soloist needs only the chords
+# Further harm for real differences, where the tunes, or the tunes and the chords, are less alike than _UNLIKE.
+_OTHER_TUNE, _OTHER_MUSIC, _UNLIKE, _FEWEST_OF_A_TUNE = 1.5, 6.0, 0.3, 3
+# In a passage's last bar, another note is a pickup or a final note. So many times the harm is added, and so much more.
+_AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
+
+
+def fold_gains(passage: Passage, sections: Sequence[Section]) -> Gains:
+    is_solo = np.zeros(len(passage), bool)
+    for section in sections:
+        is_solo[section.start : section.end] = bool(section.soloist)
+    is_solo &= [not notes for notes in passage.sung]
+    tune = np.where(is_solo[:, None] | is_solo, _SOLO, _harm_to_the_tune(passage))
+    is_sung = passage.same_sung_notes.diagonal() >= _FEWEST_OF_A_TUNE
+    other_tune = is_sung[:, None] & is_sung & (passage.tunes_alike < _UNLIKE)
+    other_chords = passage.chords_alike < _UNLIKE
+    harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune
+    harm += other_chords * np.where(other_tune, _OTHER_MUSIC, _OTHER_TUNE * (passage.tunes_alike < _UNLIKE))
+    other_close = (passage.same_sung_pitches.diagonal()[:, None] != passage.same_sung_pitches) & ~is_solo[:, None]
+    at_the_end = _AT_THE_END * tune + _OTHER_CLOSE * (other_close | other_close.T)
+    allowed = equal(_what_must_agree(passage))
+    return Gains(np.where(allowed, 1 - harm, _NEVER), np.where(allowed, 1 - harm - at_the_end, _NEVER))
+
+
+def _harm_to_the_tune(passage: Passage) -> Array:
+    counts = passage.same_notes.diagonal()
+    sung, every = differences(passage.same_sung_notes), differences(passage.same_notes)
+    as_sung = _OTHER_RHYTHM * sung + _OTHER_PITCHES * differences(passage.same_sung_pitches) + _FILL * (every - sung)
+    # An instrument that plays a sung passage note for note is the same music.
+    notes = np.minimum(as_sung, (_OTHER_RHYTHM + _OTHER_PITCHES) * every)
+    return notes / max(counts.sum() / max(np.count_nonzero(counts), 1), 1)
+
+
+def _what_must_agree(passage: Passage) -> Sequence[Hashable]:
+    chart, bars = passage.chart, []
+    tempos = [(at, mark.bpm) for at, mark in chart.marks if mark.bpm]
+    for bar, notes, chords in zip(passage.bars, passage.notes, passage.chords):
+        fixed: list[Hashable] = [
+            bar.length,
+            bar.meter,
+            bar.key.fifths,
+            bar.edits,
+            tuple(between(tempos, 0, bar.end)[-1:]),
+        ]
+        if chart.notated:
+            sounding = [held] if (held := chart.note_at(bar.start)) and held.start < bar.start else []
+            fixed += [
+                (max(note.start - bar.start, -1), min(note.end - bar.start, bar.length + 1), note.pitches)
+                for note in (*sounding, *notes)
+            ]
+        bars.append((*fixed, chords if chart.chords_notated else None))
+    return bars

@@ -1,0 +1,99 @@
+"""The one D.S. or D.C. that saves most. A route with more of them is hard to sight-read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from score2lead.form.repeats import Foldings, Gains, with_signs
+from score2lead.route import Jump, Slot, ending_numbers
+from score2lead.score import Array
+
+# In written bars, as in repeats.py.
+_JUMP, _CODA, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 1.0, 1.0, 1.0
+
+
+class _Return(NamedTuple):
+    gain: float
+    leaves_at: int  # the played bar that is the first after the jump
+    path: list[int]  # the written bars that are played again
+    with_repeats: bool
+
+
+class _Path(NamedTuple):
+    """A way through some written bars."""
+
+    slots: list[int]
+    may_enter: Array
+    may_leave: Array
+    with_repeats: bool
+
+
+def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) -> list[Slot]:
+    """`start_costs` has the bars at which a jump may land, with what each costs."""
+    options = [each for at in start_costs for each in _returns(foldings, gains, start_costs, at)]
+    best = max(options, default=None)
+    if best is None or best.gain <= foldings.after[0]:
+        return foldings.slots_after(0)
+    coda = foldings.slots_after(best.leaves_at + len(best.path))
+    return _with_jump(foldings.slots_before(best.leaves_at), best, coda)
+
+
+def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at: int) -> Iterator[_Return]:
+    count = len(gains.inside)
+    if count - at < _JUMP or not (np.minimum(gains.inside[:at, at][:-1], gains.inside[1:at, at + 1]) > -1).any():
+        return
+    slots = foldings.slots_before(at)
+    cost = _JUMP + start_costs[at] + _ON_A_REPEAT_SIGN * bool(slots[-1].navigation.plays)
+    for path in _paths(slots):
+        played = np.array([slots[index].passes[0] for index in path.slots])
+        for entry in np.flatnonzero(path.may_enter & (gains.inside[played, at] > -1)).tolist():
+            # The bar with the jump is never reached again, since its reader would not know to go on.
+            length = min(len(played) - 1 - entry, count - at)
+            if played[entry] not in start_costs or length < _JUMP:
+                continue
+            cells = played[entry : entry + length], np.arange(at, at + length)
+            inside, ends = gains.inside[cells], cells[1] + 1
+            saved = np.cumsum(inside) - inside + gains.last[cells] + foldings.after[ends] - _CODA * (ends < count)
+            saved[~path.may_leave[entry : entry + length]] = -np.inf
+            gain = foldings.before[at] + saved.max() - cost - start_costs[played[entry]]
+            taken = path.slots[entry : entry + int(saved.argmax()) + 1]
+            yield _Return(gain - _WITH_REPEATS * path.with_repeats, at, taken, path.with_repeats)
+
+
+def _paths(slots: Sequence[Slot]) -> Iterator[_Path]:
+    """Straight through with the last endings, and with every repeat."""
+    signs = [slot.navigation for slot in slots]
+    endings = ending_numbers(signs)
+    straight = [
+        index for index, each in enumerate(signs) if not endings[index] or (each.ending_stops and not each.plays)
+    ]
+    yield _Path(straight, np.array([not endings[index] for index in straight]), np.ones(len(straight), bool), False)
+    if any(each.plays for each in signs):
+        order = sorted((played, index) for index, slot in enumerate(slots) for played in slot.passes)
+        is_once = np.array([len(slots[index].passes) == 1 and index in straight for _, index in order])
+        opens = np.array([signs[index].opens and played == slots[index].passes[0] for played, index in order])
+        outside = is_once & [not endings[index] for _, index in order]
+        yield _Path([index for _, index in order], outside | opens, is_once, True)
+
+
+def _with_jump(slots: list[Slot], back: _Return, coda: list[Slot]) -> list[Slot]:
+    first, last = back.path[0], back.path[-1]
+    for played, index in enumerate(back.path, back.leaves_at):
+        slots[index] = slots[index]._replace(passes=(*slots[index].passes, played))
+    repeats = [index for index in range(first, last + 1) if slots[index].navigation.plays]
+    for index in repeats if back.with_repeats else ():
+        slots[index] = with_signs(slots[index], after_jump=True)
+    goal = "al Coda" if coda else "al Fine"
+    jumps = [(last, Jump("tocoda", "coda", "To Coda") if coda else Jump("fine", "", "Fine"))]
+    if first:
+        jumps += [(first, Jump("segno", "segno")), (len(slots) - 1, Jump("dalsegno", "segno", f"D.S. {goal}"))]
+    else:
+        jumps.append((len(slots) - 1, Jump("dacapo", "", f"D.C. {goal}")))
+    jumps += [(len(slots), Jump("coda", "coda"))] * bool(coda)
+    slots += coda
+    for index, jump in jumps:
+        slots[index] = with_signs(slots[index], jumps=(*slots[index].navigation.jumps, jump))
+    return slots

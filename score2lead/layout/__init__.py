@@ -1,0 +1,76 @@
+"""From a chart, its form and a style to the written page."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import groupby
+
+from score2lead.chart import Chart, between
+from score2lead.layout.labels import labelled
+from score2lead.layout.lines import plan_lines
+from score2lead.layout.spanners import without_loose_ends
+from score2lead.layout.symbols import can_be_printed, cue_voice, melody_voice, with_marks, with_slashes
+from score2lead.layout.verses import Sung, stacked_words, under_notes, with_hyphens_and_extenders
+from score2lead.layout.voting import Content, written_contents
+from score2lead.marks import Kind
+from score2lead.page import Page, Part, WrittenBar
+from score2lead.route import Form, Slot
+from score2lead.style import Style
+
+_FEWEST_SLASHED_BARS = 4  # of chords with no melody; a shorter gap is the singer's rest
+_ON_SYMBOLS = (Kind.ON_NOTE, Kind.GRACE)
+
+
+def layout(part: Part, form: Form, style: Style) -> Page:
+    chart = _rhythm_section(part.chart) if style.chords_only else part.chart
+    solos = {played for each in form.sections if each.soloist for played in range(each.start, each.end)}
+    contents, words = written_contents(chart, form, solos), stacked_words(chart, form)
+    slashed = set(range(len(contents))) if style.chords_only else _slashed(chart, form, contents, solos)
+    bars = [
+        _written_bar(chart, slot, content, sung, index in slashed)
+        for index, (slot, content, sung) in enumerate(zip(form.slots, contents, words))
+    ]
+    bars = labelled(bars if form.as_written else without_loose_ends(with_hyphens_and_extenders(bars)), chart, form)
+    plan = plan_lines(bars, style, form.as_written and any(bar.starts_line for bar in bars[1:]))
+    starts = set(plan.starts)
+    lined = tuple(replace(bar, starts_line=index in starts) for index, bar in enumerate(bars))
+    return Page(part, form, style, lined, plan.staff_size, plan.page_count)
+
+
+def _rhythm_section(chart: Chart) -> Chart:
+    bars = tuple(bar._replace(voices=()) for bar in chart.bars)
+    return replace(
+        chart, notes=(), bars=bars, marks=tuple(each for each in chart.marks if each[1].kind not in _ON_SYMBOLS)
+    )
+
+
+def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int]) -> set[int]:
+    """Solos, and long stretches in which the band plays on with no melody."""
+    slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
+    is_bare = [not each.notes and each.opening_chord is not None for each in contents]
+    for bare, run in ((bare, list(run)) for bare, run in groupby(range(len(contents)), is_bare.__getitem__)):
+        slashed.update(run if bare and len(run) >= _FEWEST_SLASHED_BARS and not chart.notated else ())
+    return slashed
+
+
+def _written_bar(chart: Chart, slot: Slot, content: Content, words: list[Sung], is_slashed: bool) -> WrittenBar:
+    first = slot.passes[0]
+    bar, is_pickup = chart.bars[first], not first
+    placed, cued = under_notes(words, content.notes)
+    symbols = melody_voice(bar, content.notes, placed, is_pickup)
+    marks = [(at - bar.start, mark) for at, mark in between(chart.marks, bar.start, bar.end)]
+    if on_symbols := [each for each in marks if each[1].kind in _ON_SYMBOLS]:
+        symbols = with_marks(symbols, on_symbols)
+    others = [voice for voice in bar.voices[1:] if can_be_printed(voice, bar)]
+    return WrittenBar(
+        bar=bar,
+        number=first + chart.first_number,
+        passes=slot.passes,
+        navigation=slot.navigation,
+        symbols=with_slashes(symbols, bar) if is_slashed else symbols,
+        other_voices=(*others, *([cue_voice(bar, cued, is_pickup)] if cued else [])),
+        chords=content.chords,
+        opening_chord=content.opening_chord,
+        marks=tuple(each for each in marks if each[1].kind not in _ON_SYMBOLS),
+        starts_line=slot.starts_line,
+    )

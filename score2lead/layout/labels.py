@@ -1,0 +1,69 @@
+"""What guides a reader through the written bars: section names, remarks, double bars and forced lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from score2lead.chart import Chart, bar_ticks
+from score2lead.marks import words
+from score2lead.page import WrittenBar
+from score2lead.route import Form
+
+_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
+
+
+def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[WrittenBar]:
+    if form.as_written:
+        return [replace(bar, label=bar.bar.marker) for bar in bars]
+    sections = {section.start: section for section in form.sections}
+    solos = {played: each for each in form.sections if each.soloist for played in range(each.start, each.end)}
+    marked = []
+    for bar in bars:
+        own = sections.get(bar.passes[0])
+        markers = [marker for played in bar.passes if (marker := chart.bars[played].marker)]
+        remarks = [
+            _solo_remark(solos[played].soloist, turn, all(each in solos for each in bar.passes))
+            for turn, played in enumerate(bar.passes, 1)
+            if played in solos and (played == solos[played].start or bar.navigation.opens)
+        ]
+        marks = (*bar.marks, *((0, words(remark)) for remark in dict.fromkeys(remarks)))
+        if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
+            marks += ((bar.symbols[-1].offset, words(f"{bar.navigation.plays}x")),)
+        if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
+            marks += ((0, words("take repeats")),)  # apart from the jump, whose words MuseScore must recognise
+        marked.append(replace(bar, label=_joined(markers) or (own.name if own else ""), marks=marks))
+    return _with_closing_lines(marked)
+
+
+def _solo_remark(soloist: str, turn: int, is_every_time: bool) -> str:
+    return soloist if is_every_time else f"{_ORDINALS.get(turn, f'{turn}th')} time: {soloist} solo"
+
+
+def _joined(markers: Sequence[str]) -> str:
+    """Verse 1 and Verse 2 are written once, as Verse 1, 2."""
+    names = list(dict.fromkeys(markers))
+    split = [found for name in names if (found := re.fullmatch(r"(.*?\D)(\d+)", name))]
+    if len(split) == len(names) > 1 and len({found[1] for found in split}) == 1:
+        return split[0][1] + ", ".join(found[2] for found in split)
+    return " / ".join(names)
+
+
+def _with_closing_lines(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
+    """A section starts a line and ends in a double bar."""
+    has_pickup = bars[0].bar.length < bar_ticks(bars[0].bar.meter)
+    starts = [bool(bar.label or bar.navigation.jump("coda")) for bar in bars]
+    closed = []
+    for index, bar in enumerate(bars):
+        following = bars[index + 1] if index + 1 < len(bars) else None
+        if bar.navigation.plays:
+            style = ""
+        elif bar.navigation.jump("fine") or not (following or bar.navigation.jump("dalsegno", "dacapo")):
+            style = "light-heavy"
+        else:
+            ends = not following or starts[index + 1] or following.bar.key.fifths != bar.bar.key.fifths
+            style = "light-light" * (ends and not (following and following.navigation.opens and not starts[index + 1]))
+        is_forced = starts[index] and index > has_pickup
+        closed.append(replace(bar, navigation=bar.navigation._replace(bar_line=style), starts_line=is_forced))
+    return closed

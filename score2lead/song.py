@@ -1,0 +1,79 @@
+"""One input with its own options and edits, and the sheet that it becomes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from score2lead.analysis import Analysis
+from score2lead.chart import Chart, Note, between
+from score2lead.edits.apply import LineOf, with_edits, with_meters
+from score2lead.edits.bars import with_key
+from score2lead.edits.entries import BarEdit
+from score2lead.marks import metronome
+from score2lead.options import Options
+from score2lead.read.text import clean
+from score2lead.route import Form
+from score2lead.selection.hints import find_parts
+from score2lead.selection.melody import Selection
+from score2lead.sheet import LeadSheet
+from score2lead.transcribe import Transcriber, part_shares
+
+
+@dataclass(frozen=True)
+class Song:
+    music: Analysis | tuple[Chart, Form]  # a score to take a melody from, or a lead sheet
+    options: Options
+    edits: Sequence[BarEdit] = ()
+    name: str = ""  # the title, where nothing else gives one
+
+
+def sheet_of(song: Song, selection: Selection | None) -> LeadSheet:
+    """A lead sheet needs no selection."""
+    if isinstance(song.music, Analysis):
+        assert selection
+        return _transcribed(song, song.music, selection)
+    chart, form = song.music
+
+    def own_line(_: Sequence[str], start: int, end: int) -> Sequence[Note]:
+        return between(chart.notes, start, end)
+
+    keeps_bars = not any(edit.meter for edit in song.edits)
+    return _edited(song, _overridden(chart, song.options), form if keeps_bars else None, own_line)
+
+
+def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSheet:
+    score = analysis.score
+    transcriber = Transcriber(analysis, selection, song.options.tempo)
+    chart = transcriber.chart
+    facts = {
+        "beats": f"tempo {chart.bpm:.0f}",
+        "bars": f"meter {chart.bars[0].meter}",
+        "key": f"key {score.keys[0][1].name}",
+    }
+
+    def line_of(parts: Sequence[str], start: int, end: int) -> Sequence[Note]:
+        return transcriber.line_of(find_parts(score, parts), start, end)
+
+    sheet = _edited(song, replace(chart, inferred=tuple(facts[name] for name in analysis.inferred)), None, line_of)
+    return replace(sheet, chart=replace(sheet.chart, parts=part_shares(score, sheet.chart))) if song.edits else sheet
+
+
+def _overridden(chart: Chart, options: Options) -> Chart:
+    """A lead sheet, with the key and tempo that the call gives it."""
+    chart = with_key(chart, range(len(chart.bars)), key) if (key := options.given_key) else chart
+    if options.tempo is None:
+        return chart
+    others = [(at, mark) for at, mark in chart.marks if at or not mark.bpm]
+    clock = replace(chart.clock, seconds=chart.clock.seconds * chart.bpm / options.tempo)
+    marks = ((0, metronome(options.tempo, chart.bars[0].meter.compound)), *others)
+    return replace(chart, bpm=options.tempo, marks=marks, clock=clock)
+
+
+def _edited(song: Song, chart: Chart, form: Form | None, line_of: LineOf) -> LeadSheet:
+    options = song.options
+    title = chart.title or song.name if options.title is None else options.title
+    composer = chart.composer if options.composer is None else options.composer
+    chart = with_meters(replace(chart, title=clean(title), composer=clean(composer)), song.edits)
+    sheet = LeadSheet(chart, options.style, options.repeats, form)
+    return replace(sheet, chart=with_edits(chart, sheet.form, song.edits, line_of)) if song.edits else sheet

@@ -1,0 +1,71 @@
+"""Naming notes and chords from the key and the harmony."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from statistics import fmean
+
+from score2lead.pitches import Key, pitch_class, spell_near
+from score2lead.symbols import Chord
+
+_FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sharp and the double signs
+_B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
+_MINOR_THIRD, _DIMINISHED_FIFTH = -3, -6
+# Where a key's chords and notes lie on the line of fifths, above its signature. Minor keys raise their sixth
+# and seventh, and the odd tenths settle ties towards flat chords and sharp notes.
+_CHORD_CENTRE, _CHORD_CENTRE_IN_MINOR, _NOTE_CENTRE = 1.9, 2.5, 2.1
+
+
+def _is_diatonic(fifths: int, key: Key) -> bool:
+    return -1 <= fifths - key.fifths <= 5
+
+
+def plainly(fifths: int) -> int:
+    """With no double sign, and no C flat, F flat, E sharp or B sharp."""
+    return fifths if _FLATTEST <= fifths <= _SHARPEST else spell_near(pitch_class(fifths), _D)
+
+
+def _readable(fifths: int, key: Key) -> int:
+    """Plain, unless the key has the note or it is the leading note."""
+    return fifths if _is_diatonic(fifths, key) or fifths == key.tonic + 5 <= _B_SHARP else plainly(fifths)
+
+
+def _readable_chord(chord: Chord, key: Key) -> Chord:
+    """An odd name is kept only where the key has the whole chord, or for a diminished one on the leading note."""
+    triad = chord.tones[:3]
+    is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
+    may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
+    chord = chord.moved((_readable(chord.root, key) if may_be_odd else plainly(chord.root)) - chord.root)
+    bass = next((tone for tone in chord.tones if pitch_class(tone) == pitch_class(chord.bass)), None)
+    if bass is None:
+        return replace(chord, bass=plainly(spell_near(pitch_class(chord.bass), chord.root + 1)))
+    return replace(chord, bass=bass if bass == chord.root else _readable(bass, key))
+
+
+def spell_chord(chord: Chord, key: Key) -> Chord:
+    """The same chord under the name whose tones lie closest to the key's."""
+    centre = key.fifths + (_CHORD_CENTRE_IN_MINOR if key.minor else _CHORD_CENTRE)
+    root = spell_near(pitch_class(chord.root), centre - (fmean(chord.tones[:3]) - chord.root))
+    return _readable_chord(chord.moved(root - chord.root), key)
+
+
+def spell_note(pitch: int, following: int | None, key: Key, chord: Chord | None) -> int:
+    fifths = spell_near(pitch, key.fifths + _NOTE_CENTRE + key.minor)
+    if _is_diatonic(fifths, key):
+        return fifths
+    if in_chord := [tone for tone in (chord.tones if chord else ()) if pitch_class(tone) == pitch % 12]:
+        return _readable(in_chord[0], key)
+    if following is not None and following - pitch == 1:  # a chromatic note leans the way that it resolves
+        fifths = spell_near(pitch, key.fifths + 6)
+    elif following is not None and following - pitch == -1 and fifths != key.tonic + 6 - key.minor:
+        fifths = spell_near(pitch, key.fifths - 1)
+    return _readable(fifths, key)
+
+
+def moved_note(fifths: int, by: int) -> int:
+    """Transposed along the line of fifths, short of triple signs."""
+    return fifths + by if -15 <= fifths + by <= 19 else plainly(fifths + by)
+
+
+def moved_chord(chord: Chord | None, by: int, key: Key) -> Chord | None:
+    return _readable_chord(chord.moved(by), key) if chord and by else chord

@@ -1,0 +1,134 @@
+"""The rhythm that a player meant: for each beat, the figure that fits its notes and that the piece is fond of."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from score2lead.arrays import moving_sum
+from score2lead.marks import SWING, SWING_16THS
+from score2lead.score import Array
+from score2lead.transcribe.manner import Manner, manner_of
+from score2lead.transcribe.timeline import Timeline
+from score2lead.values import can_divide
+
+
+class _Division(NamedTuple):
+    parts: int
+    cost: float  # in nats, like all costs here
+    per_gap: float = 0.0  # for each of its off-beats that has no note
+    is_swung: bool = False
+
+
+_SIMPLE = (
+    _Division(1, 0.0),
+    _Division(2, 0.5, is_swung=True),
+    _Division(4, 2.5, is_swung=True),
+    _Division(3, 2.0, 2.0),
+    _Division(6, 4.0, 1.5),
+    _Division(8, 6.0, 0.7),
+)
+_EVEN_AMID_SWING = (_Division(2, 3.0), _Division(4, 4.0))
+_COMPOUND = (_Division(1, 0.0), _Division(3, 0.5), _Division(6, 3.0), _Division(2, 3.5), _Division(12, 9.0, 0.3))
+_SIXTEENTH_AMID_SWING = 1.0  # further cost
+_COLLISION, _WORST_ERROR = 8.0, 20.0
+_HABIT = 10  # beats; the costs above count for so many of the piece's own
+_RAREST_HABIT = 2.5  # the most of a figure's cost that using it often makes up for, since slips also recur
+_SLOTS = 24
+# Parts of a beat that pass faster than this many seconds are ornaments. A cue is not read note by note.
+_QUICKEST, _QUICKEST_BY_HAND, _FINEST_ALWAYS = 0.075, 0.11, 4
+_EXACT, _SPREAD_SEQUENCED, _LEAST_SPREAD, _SPREAD_TRACKED = 0.005, 0.013, 0.04, 0.07  # beats
+_TRIPLET_ERROR = 0.11  # beats
+_FEWEST_SWUNG, _LEAST_SWUNG_SHARE = 4, 0.025
+
+
+def written_attacks(
+    beats: Array, seconds_a_beat: Array, sung: Array, timeline: Timeline, tracked: bool
+) -> tuple[Array, str]:
+    """For sorted times in beats, the written ones, and the feel. `tracked` beats are themselves estimates."""
+    index = np.minimum(beats + 0.1, len(timeline.compound) - 1).astype(int)
+    compound, lengths = timeline.compound[index], np.diff(timeline.beat_starts)[index]
+    is_exact = _is_sequenced(beats) & (not tracked)
+    written, feel = beats.copy(), ""
+    for length, in_three in sorted(set(zip(lengths.tolist(), compound.tolist()))):
+        own = (lengths == length) & (compound == in_three)
+        manner = manner_of(beats[own], in_three)
+        spread = np.where(
+            is_exact[own], _SPREAD_SEQUENCED, max(manner.spread, _SPREAD_TRACKED if tracked else _LEAST_SPREAD)
+        )
+        quickest = np.where(sung[own], np.where(is_exact[own], _QUICKEST, _QUICKEST_BY_HAND), np.inf)
+        finest = np.maximum(seconds_a_beat[own] / quickest, _FINEST_ALWAYS * (1.5 if in_three else 1))
+        divisions = _COMPOUND if in_three else _SIMPLE + _EVEN_AMID_SWING * bool(manner.feel)
+        usable = [each for each in divisions if can_divide(length, each.parts, in_three)]
+        for attempt in (manner, manner._replace(feel="", long_share=0.5)):
+            written[own], swung = _best_figures(
+                beats[own] - manner.lag * ~is_exact[own], spread, finest, usable, attempt
+            )
+            if not attempt.feel or swung >= max(_FEWEST_SWUNG, _LEAST_SWUNG_SHARE * len(beats)):
+                feel = feel or attempt.feel
+                break
+    return np.maximum(written, 0), feel
+
+
+def _is_sequenced(beats: Array) -> Array:
+    """A sequenced tune often has passages that were played in, so this is judged a few notes at a time."""
+    is_off = np.abs(beats * _SLOTS - np.round(beats * _SLOTS)) > _EXACT * _SLOTS
+    return moving_sum(is_off, 4, 4) == 0
+
+
+def _best_figures(
+    beats: Array, spread: Array, finest: Array, divisions: list[_Division], manner: Manner
+) -> tuple[Array, int]:
+    """The written times, and how many of them are swung."""
+    whole = np.floor(beats + np.minimum(2 * spread, 0.12))  # a note a little early belongs to the coming beat
+    _, beat = np.unique(whole, return_inverse=True)
+    places, errors, figures, costs = (
+        np.stack(each, 1)
+        for each in zip(*(_as(division, beats - whole, whole, beat, spread, manner) for division in divisions))
+    )
+    errors += 1e3 * np.stack([np.bincount(beat, each.parts > finest) for each in divisions], 1)
+    rows, chosen = np.arange(len(errors)), (errors + costs).argmin(1)
+    numbers = np.unique(figures >> 1, return_inverse=True)[1].reshape(figures.shape)
+    for _ in range(2):
+        own = numbers[rows, chosen]
+        elsewhere = np.bincount(own, minlength=numbers.max() + 1)[numbers] - (numbers == own[:, None])
+        cheapest = np.full(numbers.max() + 1, np.inf)
+        np.minimum.at(cheapest, numbers, costs)
+        habit = np.log(_HABIT + elsewhere * np.exp(np.minimum(cheapest[numbers], _RAREST_HABIT)))
+        chosen = (errors + costs - habit).argmin(1)
+    place = places[np.arange(len(beats)), chosen[beat]]
+    if manner.feel:  # two of these three notes look like a swung pair
+        place = np.where(_in_slow_triplets(beats), np.round((beats - whole) * 3) / 3, place)
+    is_off_beat = (place % 1 == 0.5) if manner.feel == SWING else (place % 0.5 == 0.25)
+    return whole + place, int((is_off_beat & np.array([each.is_swung for each in divisions])[chosen[beat]]).sum())
+
+
+def _in_slow_triplets(beats: Array) -> Array:
+    """Three even notes across two beats, with none after them in those beats."""
+    first, second, third, fourth = (np.append(beats, [np.inf] * 3)[at : at + len(beats)] for at in range(4))
+    errors = np.abs(np.stack([first, second - 2 / 3, third - 4 / 3]) - np.round(first))
+    opens = (errors.max(0) < _TRIPLET_ERROR) & (fourth > np.round(first) + 2 - 2 * _TRIPLET_ERROR)
+    return moving_sum(opens, 2, 0) > 0
+
+
+def _as(
+    division: _Division, played: Array, whole: Array, beat: Array, spread: Array, manner: Manner
+) -> tuple[Array, ...]:
+    """Under one division: each note's place, and each beat's error, figure and cost."""
+    grid = np.arange(division.parts + 1) / division.parts
+    sounding = manner.played(grid) if division.is_swung else grid
+    nearest = np.abs(played[:, None] - sounding).argmin(1)
+    place = grid[nearest]
+    errors = np.minimum(0.5 * ((played - sounding[nearest]) / spread) ** 2, _WORST_ERROR)
+    errors[:-1] += _COLLISION * (np.diff(whole + place) == 0)
+    figure = np.zeros(beat[-1] + 1, np.int64)
+    np.bitwise_or.at(figure, beat, (1 << np.round(place * _SLOTS).astype(np.int64)) * (place < 1))
+    gaps = division.parts - 1 - np.bitwise_count(figure >> 1).astype(int)
+    is_fussy = division.parts == 4 and manner.feel not in ("", SWING_16THS)
+    return (
+        place,
+        np.bincount(beat, errors),
+        figure,
+        division.cost + division.per_gap * gaps + _SIXTEENTH_AMID_SWING * is_fussy,
+    )

@@ -1,0 +1,66 @@
+"""Putting syllables under their notes."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+import numpy as np
+
+from score2lead.chart import TICKS, Syllable
+from score2lead.score import Array, Lyric, Score
+from score2lead.transcribe.register import Line
+from score2lead.transcribe.timeline import Timeline
+
+# Quarter notes between a syllable and its note. Karaoke files light a word up a little before it is sung.
+_REACH_ENGRAVED, _REACH_PLAYED = 0.02, 0.6
+_MOST_ON_A_NOTE = 16  # characters; further syllables belong to notes that the melody lacks
+
+Placed = tuple[list[tuple[Syllable, ...]], list[tuple[int, Syllable]]]
+
+
+def syllables_of(score: Score, line: Line, timeline: Timeline) -> Placed:
+    """The syllables of each note, and those that are sung where there is none, with their ticks."""
+    times = np.array([lyric.onset for lyric in score.lyrics])
+    ticks = timeline.nearest_tick(times, TICKS // 48).tolist()
+    syllables = [Syllable(each.text, each.continues, each.line, each.opens) for each in score.lyrics]
+    if score.engraved:
+        return _as_engraved(score.lyrics, syllables, ticks, line), []
+    found: list[tuple[Syllable, ...]] = [() for _ in line.rows]
+    loose = []
+    for syllable, tick, index in zip(syllables, ticks, _notes_in_turn(times, line.rows["onset"])):
+        if index < 0 or (found[index] and len(found[index][0].text) >= _MOST_ON_A_NOTE):
+            loose.append((tick, syllable))
+        elif found[index]:
+            (earlier,) = found[index]
+            text = earlier.text + " " * (not earlier.continues) + syllable.text
+            found[index] = (earlier._replace(text=text, continues=syllable.continues),)
+        else:
+            found[index] = (syllable,)
+    return found, loose
+
+
+def _as_engraved(
+    lyrics: tuple[Lyric, ...], syllables: list[Syllable], ticks: list[int], line: Line
+) -> list[tuple[Syllable, ...]]:
+    """Another verse may put a syllable on a note that is tied over."""
+    found: list[dict[tuple[int, int], Syllable]] = [{} for _ in line.rows]
+    onsets = line.rows["onset"].tolist()
+    for lyric, syllable, tick in zip(lyrics, syllables, ticks):
+        index = bisect_right(onsets, lyric.onset + _REACH_ENGRAVED) - 1
+        delay = 0 if lyric.onset - onsets[index] < _REACH_ENGRAVED else tick - int(line.starts[index])
+        if index >= 0 and lyric.part == line.rows["part"][index] and line.starts[index] + delay < line.ends[index]:
+            found[index].setdefault((delay, lyric.line), syllable._replace(delay=delay))
+    return [tuple(verses.values()) for verses in found]
+
+
+def _notes_in_turn(times: Array, onsets: Array) -> list[int]:
+    """For each syllable its nearest note, or the next one where that is taken; -1 where none is near."""
+    nearest = np.searchsorted((onsets[1:] + onsets[:-1]) / 2, times).tolist()
+    chosen, taken = [], -1
+    for time, index, following in zip(times.tolist(), nearest, [*nearest[1:], len(onsets)]):
+        is_free_after = index <= taken < following - 1 and abs(onsets[taken + 1] - time) <= _REACH_PLAYED
+        own = taken + 1 if is_free_after else max(index, taken)
+        is_near = abs(onsets[own] - time) <= _REACH_PLAYED
+        chosen.append(own if is_near else -1)
+        taken = own if is_near else taken
+    return chosen

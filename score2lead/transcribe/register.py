@@ -1,0 +1,116 @@
+"""Choosing octaves. A singable tune keeps one throughout, and anything else is fitted a phrase at a time."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from score2lead.chart import TICKS
+from score2lead.score import Array, Score, run_starts
+from score2lead.selection.rests import top_line
+from score2lead.staff import EASY_RANGE, OCTAVES, best_octave, octave_costs
+
+_SINGABLE_RANGE = 21  # semitones; wider than this, a tune is probably played in several octaves
+_STRAY_SHARE = 0.03  # of the notes at either end of the range, which may be wrong ones
+_TOGETHER = 0.13  # quarter notes between two parts that double each other
+_FEWEST_DOUBLED = 4
+_OTHER_OCTAVE = 9  # semitones between the middles of two parts; a chorus may lie higher than its verse by less
+_PHRASE_REST, _JOINT_LEAP, _LONGEST_RUN = 2 * TICKS, 9, 8
+# Costs, in the units of staff.octave_costs.
+_WIDE_LEAP = 12.0
+_CHANGE_AT_A_BREAK, _CHANGE_IN_A_PHRASE, _CHANGE_IN_A_RUN = 3.0, 8.0, 40.0
+
+
+class Line(NamedTuple):
+    rows: Array  # NOTE rows
+    starts: Array  # ticks
+    ends: Array
+
+    def only(self, wanted: Array) -> Line:
+        return Line(self.rows[wanted], self.starts[wanted], self.ends[wanted])
+
+    @property
+    def rests(self) -> Array:
+        """Before each note."""
+        return self.starts - np.append(0, self.ends[:-1])
+
+    @property
+    def breaks(self) -> Array:
+        return run_starts(self.rows["part"]) | (self.rests >= _PHRASE_REST)
+
+
+def staff_pitches(score: Score, line: Line, sung: Array, clef: str) -> Array:
+    """Each note's pitch, moved by octaves."""
+    pitches = line.rows["pitch"].astype(int)
+    if sung.any():
+        pitches[sung] = _tune(score, line.only(sung), clef)
+    if not sung.all():
+        pitches[~sung] = _by_phrase(pitches[~sung], line.only(~sung), EASY_RANGE[clef], score.engraved)
+    return pitches
+
+
+def _tune(score: Score, line: Line, clef: str) -> Array:
+    pitches = _in_the_main_parts_octave(score, line.rows)
+    if not score.engraved:
+        pitches = _without_octave_slips(pitches, line)
+    pitches = pitches + best_octave(pitches, clef)
+    is_one_written_part = score.engraved and not run_starts(line.rows["part"])[1:].any()
+    range_allowed = _SINGABLE_RANGE + 6 * is_one_written_part  # a trained singer's two octaves and more
+    if np.ptp(np.quantile(pitches, [_STRAY_SHARE, 1 - _STRAY_SHARE])) <= range_allowed:
+        return pitches
+    return _returning_alike(_by_phrase(pitches, line, EASY_RANGE[clef], score.engraved), line)
+
+
+def _in_the_main_parts_octave(score: Score, rows: Array) -> Array:
+    """Another part that takes the tune over, or doubles it, is written where the main part would have it."""
+    pitches, main = rows["pitch"].astype(int), np.bincount(rows["part"]).argmax()
+    lead = score.notes[top_line(score.notes, score.notes["part"] == main)]
+    nearest = lead[np.searchsorted((lead["onset"][1:] + lead["onset"][:-1]) / 2, rows["onset"])]
+    apart = nearest["pitch"] - pitches
+    doubles = (np.abs(nearest["onset"] - rows["onset"]) <= _TOGETHER) & (apart % 12 == 0)
+    middle = np.median(pitches[rows["part"] == main])
+    for part in set(rows["part"].tolist()) - {main}:
+        own = rows["part"] == part
+        distance = middle - np.median(pitches[own])
+        if (own & doubles).sum() >= _FEWEST_DOUBLED:
+            distance = np.median(apart[own & doubles])
+        pitches[own] += 12 * round(distance / 12) * (abs(distance) >= _OTHER_OCTAVE)
+    return pitches
+
+
+def _without_octave_slips(pitches: Array, line: Line) -> Array:
+    """A single note that leaps more than an octave, out and back again, was taken from a doubling."""
+    steps = np.diff(pitches)
+    is_slip = (np.minimum(np.abs(steps[:-1]), np.abs(steps[1:])) > 12) & (steps[:-1] * steps[1:] < 0)
+    is_slip &= ~np.append(False, is_slip[:-1]) & ~line.breaks[1:-1]
+    return pitches - np.pad(12 * np.round(steps[:-1] / 12).astype(int) * is_slip, 1)[: len(pitches)]
+
+
+def _by_phrase(pitches: Array, line: Line, easy_range: tuple[int, int], keeps_leaps: bool) -> Array:
+    """The octave changes between phrases, or where the line itself jumps."""
+    leaps, is_break = np.diff(pitches, prepend=pitches[0]), line.breaks
+    is_joint = (line.rests > 0) | (np.abs(leaps) > _JOINT_LEAP)
+    firsts = np.flatnonzero(is_break | is_joint | (np.arange(len(pitches)) % _LONGEST_RUN == 0))
+    costs = np.add.reduceat(octave_costs(pitches, *easy_range), firsts)
+    changes = OCTAVES[:, None] - OCTAVES  # [to, from]
+    totals, choices = costs[0], []
+    for first, cost in zip(firsts[1:].tolist(), costs[1:]):
+        price = _CHANGE_AT_A_BREAK if is_break[first] else _CHANGE_IN_A_PHRASE if is_joint[first] else _CHANGE_IN_A_RUN
+        if keeps_leaps and not is_break[first]:
+            options = totals + _CHANGE_IN_A_RUN * (changes != 0)
+        else:
+            options = totals + price * (changes != 0) + _WIDE_LEAP * (np.abs(leaps[first] + changes) > 12)
+        choices.append(options.argmin(1))
+        totals = options.min(1) + cost
+    path = [totals.argmin()]
+    for choice in reversed(choices):
+        path.append(choice[path[-1]])
+    return pitches + np.repeat(OCTAVES[path[::-1]], np.diff(firsts, append=len(pitches)))
+
+
+def _returning_alike(pitches: Array, line: Line) -> Array:
+    """A phrase that comes back stands in the octave in which it first stood."""
+    first_seen: dict[bytes, Array] = {}
+    phrases = np.split(pitches, np.flatnonzero(line.breaks)[1:])
+    return np.concatenate([first_seen.setdefault((phrase % 12).tobytes(), phrase) for phrase in phrases])

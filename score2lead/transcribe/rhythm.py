@@ -1,0 +1,103 @@
+"""From a line's times in the score to written ones."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from score2lead.chart import TICKS
+from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
+from score2lead.score import Array, Score, run_starts
+from score2lead.transcribe.attacks import written_attacks
+from score2lead.transcribe.releases import written_ends
+from score2lead.transcribe.timeline import Timeline
+from score2lead.values import can_divide
+
+# Further divisions that notation may have, with their costs as in meter/quantize.py.
+_AS_ENGRAVED, _AS_ENGRAVED_COMPOUND = {12: 5.0, 16: 5.0, 5: 5.0, 7: 6.0, 10: 6.0}, {4: 4.0, 24: 5.0, 18: 6.0}
+_ROUNDING = 0.004  # quarter notes that coarse divisions may be out
+_ROLL = 0.11  # quarter notes between the notes of a rolled chord
+# A scoop lasts less than so many quarter notes and so many seconds, and slides by at most a tone into a longer note.
+_SCOOP_QUARTERS, _SCOOP_SECONDS, _SCOOP_STEP, _AFTER_A_SCOOP = 0.23, 0.085, 2, 2.5
+_SAME_TIME = 0.01  # beats
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    kept: Array  # indices of the notes that are written
+    starts: Array  # ticks
+    ends: Array
+    feel: str = ""
+
+
+def written_rhythm(score: Score, notes: Array, sung: Array, timeline: Timeline, tracked: bool) -> Rhythm:
+    """`tracked` says that the score's beats were found by listening."""
+    return _as_engraved(notes, timeline) if score.engraved else _as_meant(score, notes, sung, timeline, tracked)
+
+
+def _one_at_a_time(starts: Array, ranks: Array) -> Array:
+    """Of notes that fall together, the one of the highest rank."""
+    order = np.lexsort((-ranks, starts.round(6)))
+    return order[run_starts(starts[order].round(6))]
+
+
+def _as_engraved(notes: Array, timeline: Timeline) -> Rhythm:
+    onsets, releases = timeline.to_beats(notes["onset"]), timeline.to_beats(notes["onset"] + notes["duration"])
+    before_rest = releases < np.append(onsets[1:], np.inf) - _SAME_TIME
+    times, place = np.unique(np.append(onsets, releases[before_rest]).round(5), return_inverse=True)
+    stops = np.full(len(notes), np.inf)
+    onsets, stops[before_rest] = np.split(_on_note_values(times, timeline)[place], [len(notes)])
+    kept = _one_at_a_time(onsets, notes["pitch"])
+    starts, following = onsets[kept], np.append(onsets[kept][1:], np.inf)
+    ends = np.minimum(np.append(stops[kept][:-1], stops[-1]), following)
+    ends = np.where(ends > starts + _SAME_TIME, ends, np.minimum(np.floor(starts + 1e-6) + 1, following))
+    return Rhythm(kept, timeline.to_ticks(starts), timeline.to_ticks(ends))
+
+
+def _on_note_values(beats: Array, timeline: Timeline) -> Array:
+    index = np.minimum(beats + _SAME_TIME, len(timeline.compound) - 1).astype(int)
+    lengths, placed = np.diff(timeline.beat_starts)[index], beats.copy()
+    for length in np.unique(lengths).tolist():
+        among = lengths == length
+        compound = bool(timeline.compound[index[among][0]])
+        divisions = COMPOUND | _AS_ENGRAVED_COMPOUND if compound else SIMPLE | _AS_ENGRAVED
+        costs = {parts: cost for parts, cost in divisions.items() if can_divide(length, parts, compound)}
+        placed[among] = snapped(beats[among], _ROUNDING * TICKS / length, costs, distinct=True)
+    return placed
+
+
+def _as_meant(score: Score, notes: Array, sung: Array, timeline: Timeline, tracked: bool) -> Rhythm:
+    onsets = _unrolled(notes)
+    struck = _one_at_a_time(onsets, notes["pitch"])
+    real, times = _without_scoops(notes[struck], onsets[struck], score.clock.to_seconds(onsets[struck]))
+    rows, beats = struck[real], timeline.to_beats(times)
+    beat_seconds = np.diff(score.clock.to_seconds(timeline.beat_times))
+    own_beat = beat_seconds[np.minimum(beats.astype(int), len(beat_seconds) - 1)]
+    starts, feel = written_attacks(beats, own_beat, sung[rows], timeline, tracked)
+    starts = np.minimum(starts, len(beat_seconds) - 1)
+    # Of a run that is too quick to write, the note nearest to each written time stays, unless another is far longer.
+    kept = _one_at_a_time(starts, np.log(notes["duration"][rows]) / 8 - np.abs(beats - starts))
+    releases = timeline.to_beats((notes["onset"] + notes["duration"])[rows[kept]])
+    ends = written_ends(starts[kept], releases, timeline)
+    return Rhythm(rows[kept], timeline.to_ticks(starts[kept]), timeline.to_ticks(ends), feel)
+
+
+def _unrolled(notes: Array) -> Array:
+    """Notes struck in quick succession and held together all start with the first."""
+    gaps = np.diff(notes["onset"])
+    is_held = notes["duration"][:-1] > 2.5 * gaps + 0.05
+    rolled = np.append(False, (gaps < _ROLL) & is_held)
+    return notes["onset"][np.maximum.accumulate(np.arange(len(notes)) * ~rolled)]
+
+
+def _without_scoops(notes: Array, onsets: Array, seconds: Array) -> tuple[Array, Array]:
+    """Which notes are real, and when. A note begins with its scoop where that, and not the note, is on the beat."""
+    gaps = np.diff(onsets)
+    is_scoop = (gaps < _SCOOP_QUARTERS) & (np.diff(seconds) < _SCOOP_SECONDS)
+    is_scoop &= (np.abs(np.diff(notes["pitch"])) <= _SCOOP_STEP) & (notes["duration"][1:] > _AFTER_A_SCOOP * gaps)
+    is_scoop &= np.append(np.inf, gaps)[:-1] > 1.5 * gaps  # and not the end of a run
+    off_the_beat = np.abs(onsets * 2 - np.round(onsets * 2))
+    begins_early = np.append(False, is_scoop & (off_the_beat[:-1] < off_the_beat[1:]))
+    real = np.append(~is_scoop, True)
+    return real, onsets[np.arange(len(onsets)) - begins_early][real]

@@ -1,0 +1,204 @@
+import random
+
+import numpy as np
+import pytest
+from charts import chart_of, phrase, played_back, sheet_of, with_words
+from hypothesis import given
+from hypothesis import strategies as st
+from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, musicxml, tree
+from scores import xml_note as n
+
+from score2lead.chart import BEAT_SLASH, CUE, TICKS
+from score2lead.form.phrases import phrase_starts
+from score2lead.read.musicxml_document import read_document
+
+INTRO, VERSE, CHORUS, BRIDGE, SOLO, OUTRO = (
+    phrase(1, 4, sung=False),
+    phrase(2),
+    phrase(3, lift=7),
+    phrase(4),
+    phrase(5, sung=False),
+    phrase(6, 4, sung=False),
+)
+
+
+def labels(sheet):
+    return [bar.label for bar in sheet.page.bars if bar.label]
+
+
+def jumps(sheet):
+    return [jump.words or jump.kind for bar in sheet.page.bars for jump in bar.navigation.jumps]
+
+
+def classes(notes):
+    return [(note.start, note.pitches[0].midi % 12) for note in notes]
+
+
+def changed(bars, index, pitch=61):
+    """With one wrong note."""
+    chord, notes, sung = bars[index]
+    return [*bars[:index], (chord, [notes[0], (*notes[1][:2], pitch), *notes[2:]], sung), *bars[index + 1 :]]
+
+
+def test_a_band_song_becomes_a_chart(convert):
+    sheet = convert(EXAMPLES / "song.mid")
+    assert list(dict.fromkeys(labels(sheet))) == ["Intro", "Verse", "Chorus", "Solo", "Outro"]
+    assert len(sheet.page.bars) <= 0.6 * len(sheet.bars)
+    assert all(bar.starts_line for bar in sheet.page.bars if bar.label)
+    assert sheet.page.page_count == 1
+
+
+def test_sections_are_named_as_musicians_name_them():
+    sheet = sheet_of(INTRO + VERSE + CHORUS + VERSE + CHORUS + BRIDGE + CHORUS + OUTRO, repeats=False)
+    assert labels(sheet) == ["Intro", "Verse", "Chorus", "Verse", "Chorus", "Bridge", "Chorus", "Outro"]
+
+
+def test_what_always_leads_to_the_chorus_is_a_pre_chorus():
+    sheet = sheet_of(INTRO + (VERSE + BRIDGE + CHORUS) * 2, repeats=False)
+    assert labels(sheet)[1:4] == ["Verse", "Pre-chorus", "Chorus"]
+
+
+def test_a_tune_that_runs_straight_through_gets_letters():
+    assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
+
+
+def test_words_that_come_back_mark_the_chorus_though_it_lies_low():
+    chart = chart_of((CHORUS + VERSE) * 2)
+    sheet = sheet_of(with_words(chart, ["a"] * 8 + ["r"] * 8 + ["b"] * 8 + ["r"] * 8), repeats=False)
+    assert labels(sheet) == ["Verse", "Chorus"] * 2
+
+
+def test_phrases_keep_their_usual_length_where_nothing_is_heard():
+    assert phrase_starts(np.full(24, -1.5)) == [0, 8, 16]
+
+
+def test_passes_vote_a_stray_note_and_a_stray_chord_away():
+    wrong_chord = [*VERSE[:5], ("F#m", *VERSE[5][1:]), *VERSE[6:]]
+    sheet = sheet_of(changed(VERSE, 2) + wrong_chord + VERSE)
+    assert (len(sheet.page.bars), sheet.page.bars[-1].navigation.plays) == (8, 3)
+    back, right = played_back(sheet), chart_of(VERSE * 3)
+    assert classes(back.notes) == classes(right.notes)
+    assert [back.chord_at(bar.start) for bar in back.bars] == [right.chord_at(bar.start) for bar in right.bars]
+    assert "3x" in tree(sheet).xpath("//words/text()")
+
+
+def test_no_repeats_writes_every_pass_as_played():
+    sheet = sheet_of(changed(VERSE, 2) + VERSE + VERSE, repeats=False)
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+def test_a_real_difference_gets_endings():
+    sheet = sheet_of(VERSE + VERSE[:6] + BRIDGE[:2])
+    assert [bar.navigation.ending for bar in sheet.page.bars[5:]] == [(), (1,), (), (2,), ()]
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+def test_a_pickup_that_only_one_pass_has_gets_an_ending():
+    chord, notes, _ = VERSE[-1]
+    sheet = sheet_of([*VERSE[:-1], (chord, [*notes, (3.5, 0.5, 65)], True), *VERSE])
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+    assert len(sheet.page.bars) == 9
+
+
+def test_a_different_bar_in_the_middle_is_not_voted_away():
+    other = [*VERSE[:4], ("F#", [(0, 1, 66), (1, 1, 70), (2, 2, 73)], True), *VERSE[5:]]
+    sheet = sheet_of(VERSE + other)
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+@pytest.mark.parametrize(
+    ("bars", "signs"),
+    [
+        (INTRO + VERSE + CHORUS + BRIDGE + phrase(7) + CHORUS + OUTRO, ["segno", "To Coda", "D.S. al Coda", "coda"]),
+        (VERSE + CHORUS + BRIDGE + VERSE, ["Fine", "D.C. al Fine"]),
+    ],
+)
+def test_a_distant_return_is_a_jump(bars, signs):
+    sheet = sheet_of(bars)
+    assert (jumps(sheet), len(sheet.page.bars)) == (signs, len(bars) - 8)
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+def test_a_tie_across_the_jump_does_not_block_it():
+    pushed = [*VERSE[:-1], ("G", [(0, 3, 67), (3.5, 1.5, 72)], True)]
+    after = [(VERSE[0][0], [(1, 3, 64)], True), *pushed[1:]]
+    sheet = sheet_of([("Bb", [(3.5, 1.5, 72)], True), *after, *after, *after, ("C", [], True)])
+    assert len(sheet.page.bars) <= 11
+    back = played_back(sheet).notes
+    assert [(note.start, note.length) for note in back] == [(note.start, note.length) for note in sheet.notes]
+
+
+def test_a_long_solo_is_slashes_and_the_intro_keeps_its_hook():
+    sheet = sheet_of(INTRO + VERSE + SOLO + CHORUS)
+    intro, solo = sheet.page.bars[:4], sheet.page.bars[12:20]
+    assert all(any(symbol.pitches for symbol in bar.symbols) for bar in intro)
+    assert [[symbol.look for symbol in bar.symbols] for bar in solo] == [[BEAT_SLASH] * 4] * 8
+    assert (solo[0].label, tree(sheet).xpath("//words/text()")) == ("Solo", ["Tenor Sax"])
+
+
+def test_an_interlude_that_brings_the_hook_back_is_written_out():
+    sheet = sheet_of(SOLO + VERSE + SOLO + CHORUS, repeats=False)
+    assert labels(sheet)[2] == "Interlude"
+    assert len(played_back(sheet).notes) == len(sheet.notes)
+
+
+def test_a_jazz_tune_is_its_head_once():
+    head = VERSE + BRIDGE
+    blown = [(chord, notes, False) for (chord, _, _), (_, notes, _) in zip(head, phrase(8, 16))]
+    sheet = sheet_of(head + blown + head)
+    assert len(sheet.page.bars) == 16
+    assert "2nd time: Tenor Sax solo" in tree(sheet).xpath("//words/text()")
+
+
+def test_a_last_chorus_in_a_new_key_keeps_its_name():
+    sheet = sheet_of(INTRO + (VERSE + CHORUS) * 2 + CHORUS, new_key_at=36)
+    assert [section.name for section in sheet.form.sections][-2:] == ["Chorus", "Chorus"]
+
+
+def test_verses_are_stacked_and_a_chorus_has_its_words_once():
+    sheet = sheet_of(with_words(chart_of((VERSE + CHORUS) * 2), ["a"] * 8 + ["r"] * 8 + ["b"] * 8 + ["r"] * 8))
+    rows = [[(each.row, each.text[0]) for each in bar.symbols[0].lyrics] for bar in sheet.page.bars]
+    assert (rows[0], rows[8]) == ([(1, "a"), (2, "b")], [(1, "r")])
+
+
+def test_a_later_verses_further_syllable_gets_a_cue_note():
+    plain = [*VERSE[:2], (VERSE[2][0], [(0, 4, 67)], True), *VERSE[3:]]
+    busier = [*VERSE[:2], (VERSE[2][0], [(0, 2, 67), (2, 2, 69)], True), *VERSE[3:]]
+    chart = with_words(chart_of(plain + busier), ["a"] * 8 + ["b"] * 8)
+    sheet = sheet_of(chart)
+    ((*_, cue),) = sheet.page.bars[2].other_voices
+    assert (cue.look, cue.offset, cue.pitches[0].midi, cue.lyrics[0].row) == (CUE, 2 * TICKS, 69, 2)
+    assert sorted(tree(sheet).xpath("//lyric/text/text()")) == sorted(note.lyrics[0].text for note in chart.notes)
+
+
+def test_a_notated_source_never_loses_a_note(convert):
+    verse = [n(name, 2) + n("G4", 2) for name in "C5 D5 E5 F5 A4 B4 E4 D4".split()]
+    other = [*verse[:3], n("F5", 2) + n("G4") + n("A4"), *verse[4:]]
+    sheet = convert(musicxml(verse + other + other, [n("C3", 4)] * 24), melody_part=1)
+    assert len(sheet.page.bars) < 24
+    assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+def test_the_sources_markers_name_the_sections(convert):
+    markers = [(at, meta(6, name)) for at, name in ((0, b"Verse 1"), (16, b"Hook"), (32, b"Verse 2"), (48, b"Hook"))]
+    sheet = convert(midi(TUNE + moved(TUNE, shift=32), HARMONY + moved(HARMONY, shift=32), extra=markers))
+    assert labels(sheet) == ["Verse 1, 2", "Hook"]
+
+
+@given(st.lists(st.integers(0, 4), min_size=1, max_size=9), st.booleans())
+def test_any_route_plays_the_bars_in_their_order(plan, notated):
+    sections = [phrase(seed, bars) for seed, bars in ((11, 8), (12, 8), (13, 4), (14, 6), (15, 9))]
+    sheet = sheet_of(chart_of([bar for index in plan for bar in sections[index]], notated=notated))
+    order = [index for _, index in sorted((at, i) for i, slot in enumerate(sheet.form.slots) for at in slot.passes)]
+    assert read_document(sheet.render()).order == order
+    if notated:
+        assert classes(played_back(sheet).notes) == classes(sheet.notes)
+
+
+@given(st.integers(0, 10**6))
+def test_our_own_sheet_comes_back_unchanged(convert, seed):
+    luck = random.Random(seed)
+    sections = [INTRO, VERSE, changed(VERSE, 3), CHORUS, SOLO, BRIDGE]
+    chart = chart_of([bar for section in luck.choices(sections, k=luck.randint(1, 6)) for bar in section])
+    written = sheet_of(with_words(chart, luck.choices("aab", k=len(chart.bars)))).render()
+    assert convert(written).render() == written

@@ -1,0 +1,205 @@
+import re
+from dataclasses import replace
+
+import boxes
+import pypdfium2
+import pytest
+from charts import chart_of, phrase, sheet_of, with_words
+from scores import EXAMPLES, HARMONY, TUNE, harmony, meta, midi, musicxml, symbols, tree
+from scores import xml_note as n
+
+import score2lead
+from score2lead import OutputError
+from score2lead.chart import BEAT_SLASH, TICKS, Syllable
+from score2lead.marks import words
+from score2lead.symbols import parse_chord
+from score2lead.write import captions
+
+
+def long_song(sections):
+    return [bar for seed in range(sections) for bar in phrase(20 + seed)]
+
+
+def lines_of(sheet):
+    starts = [index for index, bar in enumerate(sheet.page.bars) if bar.starts_line]
+    return [end - start for start, end in zip(starts, [*starts[1:], len(sheet.page.bars)])]
+
+
+def faults(sheet):
+    return [fault for page in boxes.pages(sheet.render("pdf")) for fault in boxes.faults(page)]
+
+
+def sung(chart, syllables):
+    notes = [note._replace(lyrics=(each,) if each else ()) for note, each in zip(chart.notes, syllables)]
+    return replace(chart, notes=(*notes, *chart.notes[len(notes) :]))
+
+
+def test_sections_start_lines_of_four_bars_and_end_in_double_bars():
+    sheet = sheet_of(long_song(3))
+    assert lines_of(sheet) == [4] * 6
+    assert tree(sheet).xpath("//measure[barline/bar-style='light-light']/@number") == ["8", "16"]
+
+
+def test_the_pdf_breaks_its_lines_where_the_musicxml_does():
+    sheet = sheet_of(long_song(5))
+    numbers = re.findall(r"(?<![\w♭♯])\d+\b", boxes.text_of(boxes.pages(sheet.render("pdf"))[0]))
+    assert numbers == tree(sheet).xpath("//measure[print/@new-system='yes']/@number")
+
+
+@pytest.mark.parametrize("sections", [7, 9, 11])
+def test_no_scrap_is_left_for_a_last_page(sections):
+    sheet = sheet_of(long_song(sections), staff_size=7 if sections == 7 else None)
+    last = boxes.pages(sheet.render("pdf"))[-1]
+    assert len(re.findall(r"(?<![\w♭♯])\d+\b", boxes.text_of(last))) >= 4
+
+
+def test_a_smaller_staff_saves_a_page():
+    assert [len(boxes.pages(sheet_of(long_song(7), staff_size=size).render("pdf"))) for size in (7, None)] == [2, 1]
+
+
+@pytest.mark.parametrize("name", ["song.mid", "band.mid", "piano.mid", "ensemble.mxl"])
+def test_nothing_overprints_in_the_examples(convert, name):
+    assert faults(convert(EXAMPLES / name)) == []
+
+
+def test_nothing_overprints_on_a_crowded_page():
+    chart = with_words(chart_of(long_song(2) * 2), ["strength"] * 16 + ["WWW"] * 16)
+    names = ["F#m7b5/C", "Bbmaj9/D", "Ab7#9", "Dbm(maj7)"]
+    crowded = replace(
+        chart,
+        title="A title that goes on " * 9,
+        composer="Words by somebody with a very long name, and music by several more people " * 2,
+        chords=tuple((beat * TICKS, parse_chord(names[beat % 4])) for beat in range(128)),
+        bars=tuple(
+            bar._replace(marker="A very long name for a section" * (index % 4 == 0))
+            for index, bar in enumerate(chart.bars)
+        ),
+        marks=tuple((beat * TICKS, words("molto ritardando e diminuendo " * 2)) for beat in (3, 6, 7, 15)),
+    )
+    assert faults(sheet_of(crowded)) == []
+
+
+def test_the_boxes_do_show_a_collision(monkeypatch):
+    monkeypatch.setattr(captions, "_beside_the_others", lambda caption, *_: caption)
+    chart = chart_of(long_song(1))
+    assert faults(sheet_of(replace(chart, marks=((0, words("molto ritardando")), (TICKS, words("a tempo"))))))
+
+
+def test_a_letter_that_no_font_has_names_a_font():
+    with pytest.raises(OutputError, match=r"U\+10FFFD.*install Noto"):
+        sheet_of(replace(chart_of(long_song(1)), title="\U0010fffd")).render("pdf")
+
+
+def test_a_melisma_gets_an_extender_and_no_hyphen_leads_to_nothing():
+    syllables = [Syllable("Glo", True), None, Syllable("ry", False), None, Syllable("be", False), Syllable("un", True)]
+    lyrics = tree(sheet_of(sung(chart_of(phrase(2)), syllables))).xpath("//lyric")
+    assert [(each.findtext("syllabic"), each.find("extend") is not None) for each in lyrics] == [
+        ("begin", False),
+        ("end", True),
+        ("single", False),
+        ("single", False),
+    ]
+
+
+def test_paper_and_staff_size_reach_both_formats():
+    sheet = sheet_of(long_song(1), paper="letter", staff_size=8)
+    assert boxes.pages(sheet.render("pdf"))[0].get_size() == pytest.approx((612, 792), abs=0.5)
+    assert tree(sheet).xpath("//millimeters/text() | //page-width/text()") == ["8", "1080"]
+
+
+@pytest.mark.parametrize(("capo", "fret", "shapes"), [(3, 3, ["C", "F"]), ("auto", 1, ["D", "G"])])
+def test_a_capo_gives_shapes_and_the_same_sound(convert, capo, fret, shapes):
+    sheet = convert(midi(TUNE, HARMONY), transpose="Eb", capo=capo)
+    assert symbols(sheet)[:2] == shapes
+    assert f"{{capo: {fret}}}" in sheet.render("cho").decode()
+    assert f">Capo {fret}<" in sheet.render("svg").decode()
+    assert symbols(convert(sheet.render()))[:2] == ["Eb", "Ab"]
+
+
+def test_chords_only_is_slashes_under_the_same_form(convert):
+    full, plain = (convert(EXAMPLES / "song.mid", chords_only=flag) for flag in (False, True))
+    assert {symbol.look for bar in plain.page.bars for symbol in bar.symbols} == {BEAT_SLASH}
+    assert [(bar.label, bar.chords) for bar in plain.page.bars] == [(bar.label, bar.chords) for bar in full.page.bars]
+
+
+def test_numbers_count_from_the_key(convert):
+    source = musicxml(
+        [harmony("G") + n("G4", 4), harmony("E", "minor") + n("G4", 4), harmony("F", "dominant") + n("A4", 4)], fifths=1
+    )
+    sheet = convert(source, numbers=True)
+    assert tree(sheet).xpath("//kind/@text") == ["1", "6m", "♭7⁷"]
+    assert b">6m<" in sheet.render("svg")
+    assert symbols(convert(sheet.render())) == ["G", "Em", "F7"]
+
+
+def test_simple_chords_change_at_most_twice_a_bar():
+    names = ["Cmaj9/E", "Cmaj7", "Dm9", "G13"]
+    chords = tuple(zip((0, TICKS, 2 * TICKS, round(2.5 * TICKS)), map(parse_chord, names)))
+    sheet = sheet_of(replace(chart_of(phrase(2, 1)), chords=chords), chords="simple")
+    assert [(at / TICKS, chord.name) for at, chord in sheet.chords] == [(0, "Cmaj7"), (2, "G7")]
+
+
+def test_a_book_has_contents_and_bookmarks_in_the_order_given(convert, tmp_path):
+    sheets = [convert(midi(TUNE, HARMONY), title=title) for title in ("Zebra #1", "Apple <&>")]
+    book = pypdfium2.PdfDocument(score2lead.write_book(sheets, tmp_path / "Friday.pdf"))
+    assert [(mark.get_title(), mark.get_dest().get_index()) for mark in book.get_toc()] == [
+        ("Zebra #1", 1),
+        ("Apple <&>", 2),
+    ]
+    assert " ".join(boxes.text_of(book[0]).split()) == "Friday Zebra #1 C major 2 Apple <&> C major 3"
+
+
+def test_several_inputs_to_one_pdf_are_a_book_or_nothing(cli, tmp_path):
+    for name in "ba":
+        (tmp_path / f"{name}.mid").write_bytes(midi(TUNE, HARMONY))
+    (tmp_path / "bad.mid").write_text("no")
+    call = "convert", tmp_path / "b.mid", tmp_path / "a.mid", "-o", tmp_path / "set.pdf", "--title", "Friday"
+    cli(*call, tmp_path / "bad.mid", status=1)
+    assert not (tmp_path / "set.pdf").exists()
+    cli(*call)
+    book = pypdfium2.PdfDocument(tmp_path / "set.pdf")
+    assert (book.get_metadata_value("Title"), [mark.get_title() for mark in book.get_toc()]) == ("Friday", ["b", "a"])
+    assert "already exists" in cli(*call, status=1).messages[0]
+
+
+def chordpro(sheet):
+    return sheet.render("chordpro").decode().splitlines()
+
+
+def test_chordpro_is_a_singers_sheet(convert):
+    lines = chordpro(convert(EXAMPLES / "song.mid"))
+    assert [line for line in lines if line.startswith(("{start_of_v", "{start_of_c", "{chorus", "{comment"))] == [
+        "{comment: Intro}",
+        "{start_of_verse: Verse 1}",
+        "{start_of_chorus: Chorus}",
+        "{start_of_verse: Verse 2}",
+        "{chorus}",
+        "{comment: Solo}",
+        "{chorus}",
+        "{comment: Outro}",
+    ]
+    assert "I'm [D]going to Lou'siana, my [A7]true love for to [D]see." in lines
+
+
+def test_chordpro_puts_a_chord_on_a_pushed_syllable_and_between_phrases():
+    bars = [("C", [(0, 2, 60), (3.5, 1.5, 62)], True), ("F", [], True), ("G", [], True), ("C", [(0, 4, 60)], True)]
+    chart = sung(chart_of(bars), [Syllable(text, False) for text in ("one", "two", "three")])
+    assert "[C]one [F]two [G] [C]three" in chordpro(sheet_of(chart))
+
+
+def test_chordpro_has_the_verses_that_are_never_played(convert):
+    verses = "".join(f'<lyric number="{row}"><text>v{row}</text></lyric>' for row in (1, 2, 3))
+    lines = chordpro(convert(musicxml([harmony("C") + n("C5", 2, verses) + harmony("G") + n("D5", 2, verses)])))
+    assert [line for line in lines if "[" in line] == [f"[C]v{row} [G]v{row}" for row in (1, 2, 3)]
+
+
+def test_chordpro_keeps_words_that_the_melody_has_no_note_for(convert):
+    events = [(at, meta(5, f"w{index} ".encode())) for index, at in enumerate([0, 1, 2, 3, 4, 5, 6, 7, 8])]
+    text = " ".join(chordpro(convert(midi(TUNE, HARMONY, names=["Melody"], extra=events))))
+    assert re.findall(r"w\d", text) == [f"w{index}" for index in range(9)]
+
+
+def test_a_tune_without_words_is_a_grid_that_the_strict_parser_takes(convert):
+    lines = chordpro(convert(midi(TUNE, HARMONY), transpose="Gb"))
+    grid = lines[lines.index('{start_of_grid shape="4x4"}') + 1]
+    assert grid.split()[:8] == ["|", "Gb", ".", ".", ".", "|", "B", "."]

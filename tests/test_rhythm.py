@@ -1,0 +1,87 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scores import TUNE, line, melody, midi, onsets_and_classes, tree, values
+
+from score2lead.marks import SWING
+
+PHRASE = line([72, 74, 76, 77, 76, 74] * 8, [1, 0.5, 0.5, 0.5, 0.5, 1] * 8)
+
+
+def by_hand(notes, seed, spread=0.04, lag=0.0, long_share=0.5):
+    luck = random.Random(seed)
+    swung = [(at + (long_share - 0.5) * (at % 1 == 0.5), length, pitch) for at, length, pitch in notes]
+    return [
+        (max(at + lag + luck.uniform(-2 * spread, 2 * spread), 0), length * luck.uniform(0.7, 0.95), p)
+        for at, length, p in swung
+    ]
+
+
+@pytest.fixture(scope="module")
+def played(convert):
+    """The tune over a sequenced bass, which fixes the grid."""
+
+    def sheet(notes, beats=4, bpm=100):
+        bass = line([36, 43, 43, 43][:beats] * (int(notes[-1][0]) // beats + 1))
+        chords = [(at, 1, pitch) for at, *_ in bass for pitch in (52, 55, 60)]
+        return convert(
+            midi(notes, bass + chords, meter=(beats, 4), bpm=bpm), melody_part=1, time_signature=f"{beats}/4"
+        )
+
+    return sheet
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_waltz_played_by_hand_gets_no_tuplets_or_sixteenths(played, seed):
+    notes = line([72, 74, 76, 77, 76, 74] * 6, [1.5, 0.5, 1, 1, 1, 1] * 6)
+    assert melody(played(by_hand(notes, seed, 0.05), beats=3)) == onsets_and_classes(notes)
+
+
+def test_a_soloist_who_lays_back_is_written_on_the_beat(played):
+    assert melody(played(by_hand(PHRASE, 0, 0.025, lag=0.11))) == onsets_and_classes(PHRASE)
+
+
+@pytest.mark.parametrize("long_share", [0.6, 0.667])
+def test_swing_is_written_straight_and_plays_swung(played, convert, long_share):
+    sheet = played(by_hand(PHRASE, 1, 0.02, long_share=long_share))
+    assert melody(sheet) == onsets_and_classes(PHRASE)
+    assert tree(sheet).xpath("//words/text() | //swing/*/text()")[:4] == ["2", "1", "eighth", SWING]
+    assert convert(sheet.render()).chart.feel == SWING
+
+
+def test_triplets_stay_amid_swing(convert):
+    sheet = convert(midi(line([72, 74, 76] * 6, [2 / 3, 1 / 3] * 7 + [1 / 3] * 3 + [4])))
+    assert values(sheet) == [[0.5] * 8, [0.5] * 6 + [1 / 3] * 3, [4]]
+
+
+def test_whole_triplets_alone_are_not_swing(played):
+    notes = line([72, 74, 76, 77] * 8, [1 / 3, 1 / 3, 1 / 3, 1] * 8)
+    sheet = played(by_hand(notes, 2, 0.02))
+    assert (sheet.chart.feel, melody(sheet)) == ("", onsets_and_classes(notes))
+
+
+@pytest.mark.parametrize("before_the_beat", [True, False])
+def test_a_scoop_is_not_a_note(played, before_the_beat):
+    slide, notes = 0.13, []
+    for at, length, pitch in TUNE:
+        start = at - slide * before_the_beat
+        notes += [(start, slide, pitch - 1), (start + slide, 1.5, pitch)] if length == 2 else [(at, 0.8, pitch)]
+    assert melody(played(notes)) == onsets_and_classes(TUNE)
+
+
+@pytest.mark.parametrize(("bpm", "shortest"), [(60, 0.125), (140, 0.25)])
+def test_thirty_seconds_are_written_only_where_they_can_be_played(played, bpm, shortest):
+    notes = line([72, 74, 76, 77, 79, 77, 76, 74, 72] * 4, ([0.125] * 8 + [3]) * 4)
+    assert min(abs(value) for bar in values(played(notes, bpm=bpm)) for value in bar) == shortest
+
+
+@pytest.mark.parametrize(("held", "written"), [(3.3, [[4], [4]]), (2.1, [[2, -2], [4]]), (0.3, [[1, -1, -2], [4]])])
+def test_a_note_ends_where_it_takes_fewest_symbols(played, held, written):
+    assert values(played([(0, held, 72), (4, 4, 74)])) == written
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0.5, 0.63]))
+def test_any_steady_hand_is_read_as_it_was_meant(played, seed, long_share):
+    assert melody(played(by_hand(PHRASE, seed, 0.02, 0.03, long_share))) == onsets_and_classes(PHRASE)
