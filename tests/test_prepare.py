@@ -31,8 +31,10 @@ def put(path, data):
 
 
 def only_piece(*sources):
-    ((_, load),) = find_pieces(sources)
-    return load()
+    (found,) = find_pieces(sources)
+    piece = found.load()
+    assert found.split in (None, piece.split)
+    return piece
 
 
 def tune_of(piece):
@@ -98,7 +100,7 @@ def test_hymns_keep_their_upbeat_and_a_shared_tune_is_held_out(tmp_path):
     assert (piece.score.bars["start"].tolist(), piece.bars_labelled) == ([0, 1, 4, 7], True)
     assert (piece.score.keys[0][1].name, piece.split) == ("D minor", "train")
     put(tmp_path / "Complete/Other/Other-Tune.abc", HYMN)
-    assert [load().split for _, load in find_pieces([tmp_path])] == ["test", "test"]
+    assert [(found.split, found.load().split) for found in find_pieces([tmp_path])] == [("test", "test")] * 2
 
 
 def test_openewld_is_split_by_the_names_of_its_files(tmp_path):

@@ -26,7 +26,7 @@ def reading_tasks(sources: Sequence[Path], model: str | None) -> list[Task]:
     """With a model, pieces that lack labels get its bars and chords, as they would when converted."""
     if model:
         _model(model)
-    return [(str(path), partial(_read, loader, model)) for path, loader in find_pieces(sources)]
+    return [(str(found.path), partial(_read, found.load, model)) for found in find_pieces(sources)]
 
 
 def chorale_tasks(model: str | None = DEFAULT) -> list[Task]:

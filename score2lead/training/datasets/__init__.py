@@ -7,17 +7,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from score2lead.errors import InputError
 from score2lead.files import scores_under
 from score2lead.training.datasets import hauptstimme, lieder, openhymnal, own, pop909, when_in_rome
-from score2lead.training.datasets.splits import stem_split
+from score2lead.training.datasets.splits import song_split, stem_split, work_split
 from score2lead.training.piece import Piece
 
 Loader = Callable[[], Piece]
 
 
-def find_pieces(sources: Sequence[Path]) -> list[tuple[Path, Loader]]:
+class Found(NamedTuple):
+    path: Path
+    data_set: str
+    split: str | None  # None where only the loaded piece can tell
+    load: Loader
+
+
+def find_pieces(sources: Sequence[Path]) -> list[Found]:
     named: list[tuple[Path, str]] = []
     for source in sources:
         if not source.exists():
@@ -26,8 +34,7 @@ def find_pieces(sources: Sequence[Path]) -> list[tuple[Path, Loader]]:
         paths = [*scores_under(root), *_hymns_under(root)] if root.is_dir() else [root]
         named += [(path, path.relative_to(root if root.is_dir() else root.parent).as_posix()) for path in paths]
     corrected = {path.stem.strip(): path for path, _ in named if path.parent.name == "POP909_processed"}
-    loaders = [(path, _loader(path, name, corrected)) for path, name in named]
-    return [(path, loader) for path, loader in loaders if loader]
+    return [found for path, name in named if (found := _recognised(path, name, corrected))]
 
 
 def _hymns_under(folder: Path) -> list[Path]:
@@ -38,21 +45,23 @@ def _lead_sheet(path: Path, name: str) -> Piece:
     return replace(own.load(path, name), split=stem_split(path))
 
 
-def _loader(path: Path, name: str, corrected: dict[str, Path]) -> Loader | None:
+def _recognised(path: Path, name: str, corrected: dict[str, Path]) -> Found | None:
     folders = [parent.name for parent in path.parents]
     if folders[0].startswith("POP909_") or "POP909" in folders[1:3]:
-        is_song = folders[0] == path.stem and path.stem.isdigit()
-        return partial(pop909.load, path, corrected.get(path.stem)) if is_song else None
+        if folders[0] != path.stem or not path.stem.isdecimal():
+            return None
+        split = pop909.split_of(int(path.stem))
+        return Found(path, "POP909", split, partial(pop909.load, path, corrected.get(path.stem)))
     if hauptstimme.annotations_of(path).is_file():
-        return partial(hauptstimme.load, path)
+        return Found(path, "Hauptstimme", work_split(path), partial(hauptstimme.load, path))
     if any(path.parent.glob("*_annotations.csv")):
         return None  # a melody or an extract made from the score beside it
     if path.stem == "score" and path.with_name("analysis.txt").is_file():
-        return partial(when_in_rome.load, path)
+        return Found(path, "When in Rome", when_in_rome.split_of(path), partial(when_in_rome.load, path))
     if re.fullmatch(r"lc\d+", path.stem) and len(folders) > 2:
-        return partial(lieder.load, path)
+        return Found(path, "Lieder", song_split(path), partial(lieder.load, path))
     if path.match(openhymnal.LAYOUT):
-        return partial(openhymnal.load, path)
+        return Found(path, "Open Hymnal", openhymnal.split_of(path), partial(openhymnal.load, path))
     if path.match("OpenEWLD*/dataset/*/*/*"):
-        return partial(_lead_sheet, path, name)
-    return partial(own.load, path, name)
+        return Found(path, "OpenEWLD", stem_split(path), partial(_lead_sheet, path, name))
+    return Found(path, "own files", None, partial(own.load, path, name))

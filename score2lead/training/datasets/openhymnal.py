@@ -43,10 +43,10 @@ def load(path: Path) -> Piece:
     score = replace(score, bars=bars, keys=((0.0, key),) if key else ())
     roles = np.where(top_line(score.notes, score.notes["part"] == 0), Role.TUNE, Role.ACCOMPANIMENT).astype(np.int8)
     metered = bool(written) and regular and b"[M:" not in abc
-    return Piece(path.stem, "hymn", _split(path), score, roles, bars_labelled=metered, keys_labelled=bool(key))
+    return Piece(path.stem, "hymn", split_of(path), score, roles, bars_labelled=metered, keys_labelled=bool(key))
 
 
-def _split(path: Path) -> str:
+def split_of(path: Path) -> str:
     """Files are named Text-Tune. One tune serves several texts, and is held out if any of them is."""
     tune = path.stem.partition("-")[2]
     splits = {stem_split(each) for each in (path, *path.parents[1].glob(f"*/*-{glob.escape(tune)}.abc"))}

@@ -27,8 +27,7 @@ def split_of(number: int) -> str:
 
 
 def load(path: Path, corrected_path: Path | None) -> Piece:
-    score, number = read_score(_without_pedal(read_file(path))), int(path.stem)
-    split = "train" if number <= _LAST_TRAINING else "validation" if number <= _LAST_VALIDATION else "test"
+    score, split = read_score(_without_pedal(read_file(path))), split_of(int(path.stem))
     names = np.array([part.name for part in score.parts])[score.notes["part"]]
     if "MELODY" not in names:
         raise InputError("has no MELODY track")

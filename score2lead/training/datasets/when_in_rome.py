@@ -28,10 +28,16 @@ def load(path: Path) -> Piece:
     # Some analyses count a pickup as bar 0 where the score calls it bar 1, or the reverse.
     tables = [_placed(score, in_bar, shift) for shift in (0, -1, 1)]
     chords = _where_they_fit(score, max(tables, key=lambda table: _fit(score, table)[0].sum()))
-    is_song = "OpenScore-LiederCorpus" in path.parts
-    roles = voice_roles(score) if is_song and score.lyrics else unlabelled(score)
-    split = song_split(path) if is_song else work_split(path)
-    return Piece(catalogue_name(path), "analysis", split, score, roles, chords, True, True, True)
+    roles = voice_roles(score) if _is_song(path) and score.lyrics else unlabelled(score)
+    return Piece(catalogue_name(path), "analysis", split_of(path), score, roles, chords, True, True, True)
+
+
+def split_of(path: Path) -> str:
+    return song_split(path) if _is_song(path) else work_split(path)
+
+
+def _is_song(path: Path) -> bool:
+    return "OpenScore-LiederCorpus" in path.parts
 
 
 def _placed(score: Score, in_bar: Analysis, shift: int) -> Array:
