@@ -202,3 +202,11 @@ def test_our_own_sheet_comes_back_unchanged(convert, seed):
     chart = chart_of([bar for section in luck.choices(sections, k=luck.randint(1, 6)) for bar in section])
     written = sheet_of(with_words(chart, luck.choices("aab", k=len(chart.bars)))).render()
     assert convert(written).render() == written
+
+
+def test_passes_that_differ_in_every_bar_are_written_out():
+    other = VERSE
+    for index in range(7):
+        other = changed(other, index)
+    sheet = sheet_of(VERSE + other)
+    assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)

@@ -85,3 +85,9 @@ def test_a_note_ends_where_it_takes_fewest_symbols(played, held, written):
 @given(st.integers(0, 10**6), st.sampled_from([0.5, 0.63]))
 def test_any_steady_hand_is_read_as_it_was_meant(played, seed, long_share):
     assert melody(played(by_hand(PHRASE, seed, 0.02, 0.03, long_share))) == onsets_and_classes(PHRASE)
+
+
+def test_some_even_notes_do_not_hide_a_swing(played):
+    lengths = ([2 / 3, 1 / 3] * 6 + [0.5, 0.5, 0.75, 0.25]) * 8
+    sheet = played(line([72, 74, 76, 77] * 32, lengths))
+    assert sheet.chart.feel == SWING and values(sheet)[0] == [0.5] * 8

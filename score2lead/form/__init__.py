@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from score2lead.chart import Chart
-from score2lead.form.gains import fold_gains
+from score2lead.form.gains import fold_gains, share_lost
 from score2lead.form.jumps import best_route
 from score2lead.form.likeness import Passage
 from score2lead.form.phrases import phrase_starts, start_logits
@@ -20,6 +20,8 @@ _LONGEST_PASSAGE = 400  # bars compared with each other, which keeps long pieces
 _SHORTEST_WITH_SECTIONS = 12  # bars
 _LEAST_LOGIT = -4.0  # below this, no repeat or jump starts at a bar
 _OFF_A_PHRASE, _FOR_EACH_LOGIT = 1.0, 0.5  # written bars that it costs to start one inside a phrase
+# A route that misprints more than this share of the tune is sought again, with ever more weight on the notes.
+_MOST_LOST, _CARES = 0.05, (1, 1.6, 2.5, 4, 8)
 _FEWEST_MARKERS = 3  # with fewer, a source's markers name some sections and not all
 _ROOM = 4  # bars between a marker and a section that was found
 
@@ -82,10 +84,14 @@ def _soloist(passage: Passage, bars: range) -> str:
 
 
 def _route(passage: Passage, sections: list[Section], phrases: list[int], logits: Array, may_jump: bool) -> list[Slot]:
-    gains = fold_gains(passage, sections)
     # Exact repeats are rare enough to be looked for everywhere.
     places = np.flatnonzero((logits > _LEAST_LOGIT) | passage.chart.notated).tolist()
     costs = {at: _OFF_A_PHRASE + _FOR_EACH_LOGIT * -float(np.clip(logits[at], _LEAST_LOGIT, 0)) for at in places}
     costs |= dict.fromkeys([0, *phrases, *(section.start for section in sections)], 0.0)
-    foldings = Foldings([fold for at, cost in costs.items() for fold in folds_from(at, gains, cost)], len(passage))
-    return best_route(foldings, gains, costs if may_jump else {})
+    for care in _CARES:
+        gains = fold_gains(passage, sections, care)
+        foldings = Foldings([fold for at, cost in costs.items() for fold in folds_from(at, gains, cost)], len(passage))
+        route = best_route(foldings, gains, costs if may_jump else {})
+        if share_lost(passage, route) <= _MOST_LOST:
+            break
+    return route

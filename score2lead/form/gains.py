@@ -9,7 +9,7 @@ import numpy as np
 from score2lead.chart import between
 from score2lead.form.likeness import Passage, differences, equal
 from score2lead.form.repeats import Gains
-from score2lead.route import Section
+from score2lead.route import Section, Slot
 from score2lead.score import Array
 
 _NEVER = -1000.0
@@ -23,12 +23,13 @@ _OTHER_TUNE, _OTHER_MUSIC, _UNLIKE, _FEWEST_OF_A_TUNE = 1.5, 6.0, 0.3, 3
 _AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
 
 
-def fold_gains(passage: Passage, sections: Sequence[Section]) -> Gains:
+def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Gains:
+    """`care` multiplies the harm to the tune."""
     is_solo = np.zeros(len(passage), bool)
     for section in sections:
         is_solo[section.start : section.end] = bool(section.soloist)
     is_solo &= [not notes for notes in passage.sung]
-    tune = np.where(is_solo[:, None] | is_solo, _SOLO, _harm_to_the_tune(passage))
+    tune = np.where(is_solo[:, None] | is_solo, _SOLO, care * _harm_to_the_tune(passage))
     is_sung = passage.same_sung_notes.diagonal() >= _FEWEST_OF_A_TUNE
     other_tune = is_sung[:, None] & is_sung & (passage.tunes_alike < _UNLIKE)
     other_chords = passage.chords_alike < _UNLIKE
@@ -47,6 +48,15 @@ def _harm_to_the_tune(passage: Passage) -> Array:
     # An instrument that plays a sung passage note for note is the same music.
     notes = np.minimum(as_sung, (_OTHER_RHYTHM + _OTHER_PITCHES) * every)
     return notes / max(counts.sum() / max(np.count_nonzero(counts), 1), 1)
+
+
+def share_lost(passage: Passage, route: Sequence[Slot]) -> float:
+    """Of the tune's notes, where each bar shows its most typical pass. A note that only moves counts half."""
+    tables = passage.same_sung_notes, passage.same_sung_pitches
+    exact = differences(passage.same_notes)
+    apart = np.minimum(sum(map(differences, tables)) / 2, exact)
+    wrong = sum(apart[np.ix_(slot.passes, slot.passes)].sum(1).min() for slot in route if len(slot.passes) > 1)
+    return float(wrong / max(2 * passage.same_sung_notes.trace(), 1))
 
 
 def _what_must_agree(passage: Passage) -> Sequence[Hashable]:

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from score2lead.chart import TICKS, Change, Syllable, between, only_changes
+from score2lead.chart import TICKS, Change, Chart, Syllable, between, only_changes
 from score2lead.page import Page, WrittenBar
 from score2lead.style import is_wide
 
@@ -99,20 +99,20 @@ def _stanzas(
         opening = max(chart.bars[first].start, line[0].at - _LONG_PAUSE) if first >= reached else line[0].at
         upcoming = chart.bar_at(following[0].at) if following else len(played)
         is_on_hold = upcoming - last - 1 >= _FEWEST_INSTRUMENTAL_BARS
-        closing = (
-            chart.bars[last].end
-            if is_on_hold
-            else chart.end
-            if not following
-            else following[0].at
-            if upcoming == last
-            else max(chart.bars[upcoming].start, following[0].at - _LONG_PAUSE)
-        )
+        closing = chart.bars[last].end if is_on_hold else _handover(chart, last, following)
         stanzas[-1].lines.append(_with_chords(line, chords, opening, closing, is_new))
         stanza_at, reached = start, last + 1
     if with_instrumentals and is_on_hold:
         stanzas.append(_instrumental(played[reached:]))
     return stanzas
+
+
+def _handover(chart: Chart, last: int, following: Sequence[_Word] | None) -> int:
+    """The time from which chords belong to the line after the one that ends in the bar `last`."""
+    if not following:
+        return chart.end
+    at = following[0].at
+    return at if chart.bar_at(at) == last else max(chart.bars[chart.bar_at(at)].start, at - _LONG_PAUSE)
 
 
 def _is_a_name(label: str) -> bool:
