@@ -16,7 +16,7 @@ def convert(
     context: Context,
     inputs: Annotated[
         list[Path] | None,
-        Argument(metavar="INPUT...", help="MIDI or MusicXML files, folders, or - for standard input."),
+        Argument(metavar="INPUT", help="MIDI or MusicXML files, folders, or - for standard input."),
     ] = None,
     output: Annotated[
         str | None,
