@@ -21,7 +21,10 @@ def ending(number, bar, closing=""):
     return f'{start}{bar}<barline><ending number="{number}" type="stop"/>{closing}</barline>'
 
 
-GRACE = '<note><grace slash="yes"/><pitch><step>D</step><octave>5</octave></pitch><type>eighth</type></note>'
+GRACE = (
+    '<note><grace slash="yes"/><pitch><step>D</step><octave>5</octave></pitch><type>eighth</type>'
+    "<accidental>natural</accidental></note>"
+)
 SLASH = n("B4", 1, "<stem>none</stem><notehead>slash</notehead>")
 CORRECTED = musicxml(
     [
@@ -50,7 +53,7 @@ KEPT = [
     "//fermata",
     "//words[.='rit.']",
     "//dynamics/pp",
-    "//grace[@slash='yes']",
+    "//note[grace/@slash='yes'][accidental]",
     "//measure[3]/print[@new-system='yes']",
     "//measure[3][count(note[notehead='slash'])=4]//repeat[@direction='backward']",
     "//measure[4]//ending[@number='2']",

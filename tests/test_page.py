@@ -53,6 +53,11 @@ def test_no_scrap_is_left_for_a_last_page(sections):
     assert len(re.findall(r"(?<![\w♭♯])\d+\b", boxes.text_of(last))) >= 4
 
 
+def test_small_print_only_avoids_a_third_page():
+    pages = [sheet_of([bar for seed in range(count) for bar in phrase(seed)], repeats=False).page for count in (14, 26)]
+    assert [(page.page_count, page.staff_size == 5) for page in pages] == [(2, False), (2, True)]
+
+
 def test_a_smaller_staff_saves_a_page():
     assert [len(boxes.pages(sheet_of(long_song(7), staff_size=size).render("pdf"))) for size in (7, None)] == [2, 1]
 

@@ -13,6 +13,7 @@ from score2lead.page import WrittenBar
 from score2lead.style import MARGIN, SMALLEST_STAFF, Style
 
 _STAFF_SIZES = (7.0, 6.5, 6.0, 5.6)  # millimetres: from that of an orchestral part to that of a pocket fake book
+_SMALL_PRINT = 5.0  # millimetres, only to keep a song on the two pages that a stand holds
 _HEADING = 22.0  # millimetres
 _MOST_BARS = 10
 # What a line costs by its number of bars. Four follow the phrases, and eight or six still do.
@@ -22,6 +23,7 @@ _SPARSE, _SPARSE_BELOW = 5.0, 0.4  # for the share by which a line is less than 
 _CROWDED, _CROWDED_ABOVE = 4.0, 0.75
 _LINE_COSTS = (0.0, 1.5, 4.0)  # tried in turn, to save a page with longer lines
 _PAGE, _MILLIMETRE, _SCRAP = 14.0, 4.0, 10.0  # a further page; a smaller staff; a last page of two lines or one
+_THIRD_PAGE, _IN_SMALL_PRINT = 30.0, 8.0  # further costs; the second is for each page, and for two at least
 _MOST_PLANNED_BARS = 400  # past so many, one page more or less does not matter
 
 
@@ -44,7 +46,7 @@ class _Planner:
     def __init__(self, bars: Sequence[WrittenBar], style: Style) -> None:
         self.bars, self.style, self.verses = bars, style, list(map(verse_count, bars))
         self.edges = list(accumulate(map(bar_width, bars, [None, *bars]), initial=0.0))
-        self.sizes = (style.staff_size,) if style.staff_size else _STAFF_SIZES
+        self.sizes = (style.staff_size,) if style.staff_size else (*_STAFF_SIZES, _SMALL_PRINT)
 
     def _room(self, size: float) -> float:
         """In staff spaces."""
@@ -55,12 +57,14 @@ class _Planner:
 
     def best_lines(self) -> list[int]:
         is_long, plans = len(self.bars) > _MOST_PLANNED_BARS, []
-        for size in self.sizes[-2:][:1] if is_long else self.sizes:
+        for size in self.sizes[:3][-1:] if is_long else self.sizes:
             for line_cost in _LINE_COSTS[:1] if is_long else _LINE_COSTS:
                 cost, starts = _breaks(self.bars, self.edges, self._room(size), line_cost)
                 plans.append(self._paginated(starts, size, cost - line_cost * len(starts)))
                 if plans[-1].page_count == 1:
                     break
+            if size <= _STAFF_SIZES[-1] and min(plans).page_count <= 2:
+                break
         return min(plans).starts
 
     def for_lines(self, starts: list[int]) -> Plan:
@@ -78,6 +82,7 @@ class _Planner:
                 pages, lines, used = pages + 1, 0, 0
             lines, used = lines + 1, used + height
         cost += _PAGE * pages + _MILLIMETRE * (_STAFF_SIZES[0] - size) + _SCRAP * (pages > 1 and lines <= 2)
+        cost += _THIRD_PAGE * (pages > 2) + _IN_SMALL_PRINT * max(pages, 2) * (size <= _SMALL_PRINT)
         return Plan(cost, starts, size, pages)
 
 

@@ -53,6 +53,7 @@ def verse_count(bar: WrittenBar) -> int:
 
 
 def line_height(bars: Sequence[WrittenBar], verses: int) -> float:
-    has_label = any(bar.label or bar.navigation.jumps or bar.marks for bar in bars)
+    has_label = any(bar.label or bar.navigation.jumps for bar in bars)
+    has_label |= any(mark.kind != Kind.CLEF for bar in bars for _, mark in bar.marks)
     has_ending = any(bar.navigation.ending or bar.navigation.ending_stops for bar in bars)
     return _LINE + _LABEL * has_label + _ENDING * has_ending + _VERSE * verses

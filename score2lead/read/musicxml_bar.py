@@ -212,6 +212,7 @@ class PartReader:
             return
         on_it = _mark_on(note, pitch)
         signs = (sign_of(fields["grace"]), Sign("type", clean(note.findtext("type")) or "eighth"))
+        signs += (Sign("accidental"),) * ("accidental" in fields)
         bar.marks.append((now, self.index, Mark(Kind.GRACE, signs + (on_it.signs if on_it else ()), (pitch,))))
 
     def _attributes(self, attributes: Element, bar: SourceBar, now: float) -> None:

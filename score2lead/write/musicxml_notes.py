@@ -23,7 +23,7 @@ _ACCIDENTALS = {
     -3: "triple-flat",
 }
 _MIDDLE_LINE = {"treble": Pitch(71, 5), "bass": Pitch(50, 2)}
-_OF_THE_GRACE_ITSELF = ("grace", "type")
+_OF_THE_GRACE_ITSELF = ("grace", "type", "accidental")
 
 
 class NoteWriter:
@@ -97,7 +97,7 @@ class NoteWriter:
             _add_pitch(note, pitch)
             add(note, "voice", voice)
             add_sign(note, own["type"])
-            self._accidental(note, pitch, False)
+            self._accidental(note, pitch, "accidental" in own and not index)
             _add_notations(
                 note, [], None, [sign for sign in grace.signs if sign.name not in _OF_THE_GRACE_ITSELF and not index]
             )
