@@ -26,6 +26,7 @@ BAR = np.dtype([("start", "f8"), ("length", "f8"), ("beats", "i2"), ("unit", "i2
 CHORD = np.dtype([("start", "f8"), ("root", "i1"), ("quality", "i1"), ("bass", "i1")])
 EPSILON = 1e-4
 DEFAULT_BPM = 120.0
+_ON_A_STEP = 0.04  # quarter notes; under half the gap between a sixteenth and a triplet
 
 
 class Part(NamedTuple):
@@ -209,7 +210,7 @@ def metrical_levels(bars: Array, times: Array) -> Array:
     length, beat = nominal_lengths(bars)[bar], beat_lengths(bars)[bar]
 
     def on(step: ArrayLike) -> Array:
-        return np.abs(place - np.round(place / step) * step) < 0.04
+        return np.abs(place - np.round(place / step) * step) < _ON_A_STEP
 
     tests = [on(length), on(length / 2) & on(beat), on(beat), on(0.5), on(0.25)]
     return np.select(tests, range(5), 5)

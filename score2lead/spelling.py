@@ -10,6 +10,7 @@ from score2lead.symbols import Chord
 
 _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sharp and the double signs
 _B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
+_F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
 _MINOR_THIRD, _DIMINISHED_FIFTH = -3, -6
 # Where a key's chords and notes lie on the line of fifths, above its signature. Minor keys raise their sixth
 # and seventh, and the odd tenths settle ties towards flat chords and sharp notes.
@@ -33,7 +34,8 @@ def _readable(fifths: int, key: Key) -> int:
 def _readable_chord(chord: Chord, key: Key) -> Chord:
     """An odd name is kept only where the key has the whole chord, or for a diminished one on the leading note."""
     triad = chord.tones[:3]
-    is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
+    is_diminished = [tone - chord.root for tone in triad[1:]] == [_F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
+_MINOR_THIRD, _DIMINISHED_FIFTH]
     may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
     chord = chord.moved((_readable(chord.root, key) if may_be_odd else plainly(chord.root)) - chord.root)
     bass = next((tone for tone in chord.tones if pitch_class(tone) == pitch_class(chord.bass)), None)
@@ -64,7 +66,7 @@ def spell_note(pitch: int, following: int | None, key: Key, chord: Chord | None)
 
 def moved_note(fifths: int, by: int) -> int:
     """Transposed along the line of fifths, short of triple signs."""
-    return fifths + by if -15 <= fifths + by <= 19 else plainly(fifths + by)
+    return fifths + by if _F_DOUBLE_FLAT <= fifths + by <= _B_DOUBLE_SHARP else plainly(fifths + by)
 
 
 def moved_chord(chord: Chord | None, by: int, key: Key) -> Chord | None:

@@ -14,6 +14,7 @@ from score2lead.score import Array, Doubt, Score
 
 _WORTH_TELLING = 0.3  # the least risk
 _SAME_TEMPO = 1.3  # the ratio within which a period is only drift
+_SAME_BARRING = 0.9  # the share of the bar lines
 # Logistic fits on validation pieces. The first number is the bias, and the others weigh the evidence.
 _TEMPO_FIT = (3.0, -5.0)
 _BAR_LINE_FIT = (3.0, -7.0, 2.0, -3.0)
@@ -35,7 +36,7 @@ def bar_line_doubts(
     """Wrong means that more than a tenth of the bar lines are. Times are those of `score`, before any move."""
     steps = np.arange(0.5, chosen.meter.quarters, 0.5)
     rivals = [*others, *(Barring(chosen.meter, chosen.downbeats + step) for step in steps)]
-    rivals = [each for each in rivals if _shared(each.downbeats, chosen.downbeats) < 0.9]
+    rivals = [each for each in rivals if _shared(each.downbeats, chosen.downbeats) < _SAME_BARRING]
     if not rivals:
         return ()
     rival = max(rivals, key=lambda each: accents.fit_of(each.downbeats))

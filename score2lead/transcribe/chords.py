@@ -34,11 +34,11 @@ def chart_chords(
 ) -> tuple[tuple[Change, ...], bool]:
     """The changes, and whether most of them are the source's."""
     first_note = int(timeline.nearest_tick(score.notes["onset"][:1], _STEP)[0])
-    heard = only_changes([(max(at, first_note), chord) for at, chord in recognised(rows, timeline, key_at)])
+    found = only_changes([(max(at, first_note), chord) for at, chord in recognised(rows, timeline, key_at)])
     ticks = timeline.nearest_tick(np.array([at for at, _ in score.chords]), _STEP)
     printed = [(at, chord) for at, (_, chord) in zip(ticks.tolist(), score.chords)]
     gaps = _uncovered(printed, timeline.bar_starts, first_note)
-    filled = [change for start, end, held in gaps for change in _after(held, heard, start, end)]
+    filled = [change for start, end, held in gaps for change in _after(held, found, start, end)]
     changes = only_changes([change for change in filled + printed if change[0] < timeline.bar_starts[-1]])
     return changes, len(printed) > len(filled)
 
@@ -59,10 +59,10 @@ def _uncovered(printed: list[Change], bar_starts: Array, first_note: int) -> lis
     return gaps
 
 
-def _after(held: Change | None, heard: tuple[Change, ...], start: int, end: int) -> list[Change]:
+def _after(held: Change | None, found: tuple[Change, ...], start: int, end: int) -> list[Change]:
     """The recognised changes of a stretch. The symbol before it holds until another root is heard."""
-    sounding = [(start, chord) for at, chord in heard if at <= start][-1:]
-    changes = sounding + [change for change in heard if start < change[0] < end]
+    sounding = [(start, chord) for at, chord in found if at <= start][-1:]
+    changes = sounding + [change for change in found if start < change[0] < end]
     root = held and held[1] and pitch_class(held[1].root)
     while changes and changes[0][1] and pitch_class(changes[0][1].root) == root:
         changes.pop(0)

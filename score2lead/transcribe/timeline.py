@@ -11,6 +11,8 @@ from score2lead.score import Array, Meter, Score, extrapolate
 
 _FEWEST_BARS_AFTER_A_PICKUP = 4
 _LONGEST_BAR, _LONGEST_ODD_BAR = 24, 12  # quarter notes
+_SHORTEST_BAR, _FULL_BAR = 0.1, 0.02  # quarter notes; less is left over from rounding, as a bar or as a bar's error
+_WHOLE_BEATS = 0.05  # of a beat, by which an odd bar may miss its meter
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,10 @@ class Timeline:
         rows[-1] = (rows[-1][0], max(rows[-1][1], rows[-1][2].quarters), rows[-1][2])
         while rows[-1][0] < score.end:  # one spare bar, for notes that round up to the end
             rows.append((rows[-1][0] + rows[-1][1], rows[-1][2].quarters, rows[-1][2]))
-        rows = [row for row in rows if row[1] > 0.1]
-        meters = [meter if abs(length - meter.quarters) < 0.02 else _meter_for(length) for _, length, meter in rows]
+        rows = [row for row in rows if row[1] > _SHORTEST_BAR]
+        meters = [
+            meter if abs(length - meter.quarters) < _FULL_BAR else _meter_for(length) for _, length, meter in rows
+        ]
         counts = [bar_ticks(meter) // beat_ticks(meter) for meter in meters]
         times = [
             start + length * beat / count for (start, length, _), count in zip(rows, counts) for beat in range(count)
@@ -82,5 +86,5 @@ def _is_pickup(rows: list[tuple[float, float, Meter]], engraved: bool) -> bool:
 
 
 def _meter_for(length: float) -> Meter:
-    unit = next((unit for unit in (4, 8, 16) if abs(length * unit / 4 - round(length * unit / 4)) < 0.05), 32)
+    unit = next((unit for unit in (4, 8, 16) if abs(length * unit / 4 - round(length * unit / 4)) < _WHOLE_BEATS), 32)
     return Meter(max(round(length * unit / 4), 1), unit)

@@ -17,6 +17,7 @@ from score2lead.write import SIGNATURE
 from score2lead.write.midi_file import Timed, note_messages, tempo_message, to_bytes, track_opening
 
 _LOWEST_BASS, _LOWEST_VOICE, _C3 = 36, 52, 48
+_NO_SILENCE = 0.002  # seconds: a tick or two
 _SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}
 
 
@@ -66,7 +67,7 @@ def _conductor(part: Part) -> tuple[list[Timed], float]:
     silence, second = chart.clock.to_seconds([0, 1]).tolist()
     lead_in = (
         0.0
-        if silence < 0.002
+        if silence < _NO_SILENCE
         else max(missing + full * round((silence / (second - silence) - missing) / full), missing or full)
     )
     track: list[Timed] = [(0, MetaMessage("text", text=SIGNATURE)), (0, MetaMessage("track_name", name=chart.title))]
