@@ -13,7 +13,9 @@ from score2lead.errors import InputError, ModelError
 from score2lead.model.find import SKYLINE, find_model
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network
+from score2lead.networks.fill import fill
 from score2lead.networks.generate import generate
+from score2lead.networks.lead2roll import Lead2Roll
 from score2lead.pipeline import Converter, Source
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Clock, index_at, run_starts
@@ -29,9 +31,10 @@ _MELODIC_CHANNELS = [channel for channel in range(16) if channel != 9]
 
 def as_trained(model: str, k: float | None, device: str) -> Converter:
     """With the model's own budget by default. A run with a decoder and no scorer is the paper's skyline system."""
-    scorer = None if model == SKYLINE else find_model(model).config["networks"].get("scorer")
-    trained_k = scorer.get("training", {}).get("settings", {}).get("k", 1) if scorer else 1
-    return Converter(model if scorer else SKYLINE, device=device, k=trained_k if k is None else k)
+    networks = {} if model == SKYLINE else find_model(model).config["networks"]
+    network, setting = ("scorer", "k") if "scorer" in networks else ("decoder", "skyline_k")
+    trained_k = networks.get(network, {}).get("training", {}).get("settings", {}).get(setting, 1)
+    return Converter(model if "scorer" in networks else SKYLINE, device=device, k=trained_k if k is None else k)
 
 
 def paper_sheet(converter: Converter, events: Events, outputs: Array) -> Array:
@@ -80,20 +83,24 @@ class Reconstructor:
         rebuilt = []
         for first in range(0, len(windows), _WINDOWS_A_BATCH):
             batch = windows[first : first + _WINDOWS_A_BATCH]
-            targets = [target_sequence(tokens) for tokens, _ in batch]
-            prompts = [target[target[:, TYPE] < Kind.NOTE] for target in targets]
-            columns = [tokens for tokens, _ in batch], [keep.astype(np.float32) for _, keep in batch], prompts
-            tensors = [
-                torch.from_numpy(np.stack([padded(r, max(map(len, rows))) for r in rows])).to(self.device)
-                for rows in columns
-            ]
-            for (tokens, _), written in zip(
-                batch, generate(self.decoder, tensors[0], tensors[1], tensors[2], self.generator).cpu().numpy()
-            ):
+            for (tokens, _), written in zip(batch, self._written(batch).cpu().numpy()):
                 notes = written[written[:, TYPE] == Kind.NOTE]
                 notes[:, BEAT] += tokens[0, BEAT] - 1
                 rebuilt.append(notes[notes[:, BEAT] <= tokens[-1, BEAT]])
         return rebuilt
+
+    def _written(self, windows: Sequence[tuple[Array, Array]]) -> torch.Tensor:
+        tokens = self._stacked([tokens for tokens, _ in windows])
+        keep = self._stacked([keep.astype(np.float32) for _, keep in windows])
+        if isinstance(self.decoder, Lead2Roll):
+            return fill(self.decoder, tokens, keep, self.generator)
+        targets = [target_sequence(tokens) for tokens, _ in windows]
+        prompts = self._stacked([target[target[:, TYPE] < Kind.NOTE] for target in targets])
+        return generate(self.decoder, tokens, keep, prompts, self.generator)
+
+    def _stacked(self, sequences: Sequence[Array]) -> torch.Tensor:
+        longest = max(map(len, sequences))
+        return torch.from_numpy(np.stack([padded(rows, longest) for rows in sequences])).to(self.device)
 
 
 def tokens_to_midi(tokens: Array, clock: Clock) -> bytes:

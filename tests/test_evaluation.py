@@ -10,6 +10,7 @@ from scores import EXAMPLES
 from sklearn.metrics import f1_score, jaccard_score
 
 from score2lead.evaluation import metrics
+from score2lead.evaluation.evaluate import Conditions, pieces_to_measure, with_controls
 from score2lead.pitches import spell_near
 from score2lead.read import read_score
 from score2lead.score import CHORD
@@ -65,6 +66,14 @@ def test_evaluate_gives_the_papers_tables(cli, corpus, run):
     assert 0 <= models[str(run)]["jaccard"] <= models[str(run)]["pc_jaccard"] <= 100
 
 
+def test_a_model_with_a_decoder_stands_beside_its_controls(corpus, run):
+    rows = with_controls(str(run), pieces_to_measure([corpus], "test"), Conditions(k=2), lambda: None)
+    assert list(rows) == [str(run), f"{run}, copy", f"{run}, skyline"]
+    assert rows[f"{run}, skyline"]["note_density"] == round(100 * 44 / 76, 2)
+    whole = with_controls(str(run), pieces_to_measure([corpus], "test"), Conditions(k=9), lambda: None)
+    assert rows[f"{run}, copy"]["jaccard"] < whole[f"{run}, copy"]["jaccard"] == 100
+
+
 def test_a_study_is_blind_and_has_a_key(cli, corpus, tmp_path):
     cli("evaluate", corpus, "--split", "train", "--study", tmp_path / "study")
     key = json.loads((tmp_path / "study/key.json").read_text())
@@ -80,10 +89,14 @@ def test_a_study_is_blind_and_has_a_key(cli, corpus, tmp_path):
 
 def test_the_experiment_trains_all_systems_equally(cli, corpus, tiny, tmp_path):
     call = "experiment", corpus, "-o", tmp_path, "--config", tiny, "--seeds", 1, "--json"
-    assert all(rows[0]["validation_loss"] > 0 for rows in json.loads(cli(*call).stdout).values())
+    results = {name: rows[0] for name, rows in json.loads(cli(*call).stdout).items()}
+    systems = ["skyline-k1", "k1", "skyline-k0.1", "k0.1"]
+    assert list(results) == [row for name in systems for row in (name, f"{name}, copy")]
+    assert [results[name]["k"] for name in systems] == [1, 1, 0.1, 0.1]
+    assert all(results[name]["validation_loss"] > 0 for name in systems)
     settings = [json.loads(path.read_text()) for path in tmp_path.glob("seed0/[sk]*/settings/*.json")]
-    assert [(each["steps"], each["labels"]) for each in settings] == [(6, False)] * 3
-    assert list(json.loads(cli(*call, "--fine-tune", corpus).stdout)) == ["skyline", "k1", "k0.1"]
+    assert [(each["steps"], each["labels"]) for each in settings] == [(6, False)] * 4
+    assert list(json.loads(cli(*call, "--fine-tune", corpus).stdout)) == systems
 
 
 def test_reconstruct_writes_a_score_for_the_sources_instruments(cli, tmp_path):

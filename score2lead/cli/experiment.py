@@ -26,7 +26,7 @@ def experiment(
     as_json: Annotated[bool, Option("--json", help="Print every seed's figures as JSON.")] = False,
     device: shared.Device = "auto",
 ) -> None:
-    """Train and measure the paper's three systems with no labels, and print a table of means and spreads."""
+    """Train and measure skyline and Lead-AE at each budget with no labels, and print a table of means and spreads."""
     from score2lead.evaluation import experiment as paper
     from score2lead.evaluation.evaluate import pieces_to_measure
     from score2lead.training.settings import resolve

@@ -13,20 +13,26 @@ from score2lead.analysis import Analysis
 from score2lead.chords.recognise import recognise_chords
 from score2lead.errors import InputError, OptionError
 from score2lead.evaluation import metrics
+from score2lead.evaluation.cases import labelled_tune
+from score2lead.evaluation.sheet_figures import WHOLE_TUNE
+from score2lead.model.find import SKYLINE
 from score2lead.model.runtime import Model
 from score2lead.pipeline import Converter
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
 from score2lead.score import Array, Score
+from score2lead.selection.budget import top_k
 from score2lead.selection.melody import Selection
-from score2lead.selection.rests import rest_lengths, top_line
-from score2lead.tokens import note_columns, to_steps, tokenize
+from score2lead.selection.rests import rest_lengths
+from score2lead.selection.scores import skyline_scores
+from score2lead.tokens import Events, note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.piece import SHORT_REST, SPLITS, Piece, Role
+from score2lead.training.piece import SHORT_REST, SPLITS, Piece
 from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
 Figures = dict[str, float]
-_WHOLE_TUNE = 0.85  # the melody F1 from which a sheet is worth correcting
+Windows = Sequence[tuple[Array, Array]]  # tokens, and the mask of their lead sheet
+COPY = "copy"  # the control that hands back the sheet's notes as the score
 
 
 @dataclass(frozen=True)
@@ -61,38 +67,70 @@ def as_presented(piece: Piece, conditions: Conditions) -> Piece:
 
 
 def evaluate(model: str, entries: Sequence[Entry], conditions: Conditions, advance: Callable[[], None]) -> Figures:
-    converter, rows, windows = converter_for(model, conditions), [], []
-    reconstructor = _reconstructor(model, conditions)
+    return with_controls(model, entries, conditions, advance)[model]
+
+
+def with_controls(
+    model: str, entries: Sequence[Entry], conditions: Conditions, advance: Callable[[], None]
+) -> dict[str, Figures]:
+    """The model's row. One that has a decoder gets rows for its controls, which show what each network adds."""
+    converter, reconstructor = converter_for(model, conditions), _reconstructor(model, conditions)
+    rows: dict[str, list[Figures]] = defaultdict(list)
     for entry in entries:
         original = entry.load()
-        piece = as_presented(original, conditions)
-        score = piece.score
+        score = as_presented(original, conditions).score
         chords = recognise_chords(score, converter.model.harmony(score))
         events = tokenize(score, chords)
         analysis = Analysis(score, chords, events)
         outputs = converter.selector.outputs([analysis])[0]
         kept = paper_sheet(converter, events, outputs)
-        row = {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
-        if piece.melody_labelled:
-            selection = converter.selector.select(analysis, outputs, converter.options.budget, rests=converter.rests)
-            row |= melody_figures(original, score, selection)
-        if piece.chords_labelled:
-            named = is_named(piece.chords["quality"])
-            found = chords.copy()
-            found["root"][found["quality"] == NO_CHORD_CLASS] = -1
-            for name, fields in (("root", ("root",)), ("chord", ("root", "quality", "bass"))):
-                row[name] = metrics.chord_accuracy(piece.chords, found, score.end, fields, named)
+        rows[model].append(_densities(events, kept) | _label_figures(original, analysis, outputs, converter))
         if reconstructor:
             spans = beat_windows(events, reconstructor.window)
-            chosen = np.unique(np.linspace(0, len(spans) - 1, conditions.windows).round().astype(int))
-            windows.append([(events.tokens[spans[index]], kept[spans[index]]) for index in chosen])
-        rows.append(row)
+            spans = [
+                spans[at] for at in np.unique(np.linspace(0, len(spans) - 1, conditions.windows).round().astype(int))
+            ]
+            rows[model][-1] |= _rebuilt_figures(events, kept, spans, reconstructor.rebuild)
+            rows[f"{model}, {COPY}"].append(_rebuilt_figures(events, kept, spans, _copied))
+            if converter.model.folder:
+                kept = top_k(
+                    skyline_scores(events), events.group, converter.options.budget.slots(events.group, events.is_chord)
+                )
+                rows[f"{model}, {SKYLINE}"].append(_rebuilt_figures(events, kept, spans, reconstructor.rebuild))
         advance()
-    if reconstructor:
-        rebuilt = iter(reconstructor.rebuild([window for each in windows for window in each]))
-        for row, each in zip(rows, windows):
-            row |= _means([_reconstruction_figures(tokens, next(rebuilt)) for tokens, _ in each])
-    return {name: round(100 * value, 2) for name, value in _means(rows).items()} | {"k": converter.options.k}
+    return {
+        name: {column: round(100 * value, 2) for column, value in _means(each).items()} | {"k": converter.options.k}
+        for name, each in rows.items()
+    }
+
+
+def _densities(events: Events, kept: Array) -> Figures:
+    return {"note_density": kept[~events.is_chord].mean(), "chord_density": kept[events.is_chord].mean()}
+
+
+def _label_figures(piece: Piece, analysis: Analysis, outputs: Array, converter: Converter) -> Figures:
+    figures = {}
+    if piece.melody_labelled:
+        selection = converter.selector.select(analysis, outputs, converter.options.budget)
+        figures = melody_figures(piece, analysis.score, selection)
+    if piece.chords_labelled:
+        named, found = is_named(piece.chords["quality"]), analysis.chords.copy()
+        found["root"][found["quality"] == NO_CHORD_CLASS] = -1
+        for name, fields in (("root", ("root",)), ("chord", ("root", "quality", "bass"))):
+            figures[name] = metrics.chord_accuracy(piece.chords, found, analysis.score.end, fields, named)
+    return figures
+
+
+def _copied(windows: Windows) -> list[Array]:
+    return [tokens[kept] for tokens, kept in windows]
+
+
+def _rebuilt_figures(
+    events: Events, kept: Array, spans: Sequence[slice], rebuild: Callable[[Windows], list[Array]]
+) -> Figures:
+    windows = [(events.tokens[span], kept[span]) for span in spans]
+    pairs = zip(windows, rebuild(windows))
+    return _densities(events, kept) | _means([reconstruction_figures(tokens, again) for (tokens, _), again in pairs])
 
 
 def _reconstructor(model: str, conditions: Conditions) -> Reconstructor | None:
@@ -110,7 +148,7 @@ def _means(rows: Sequence[Figures]) -> Figures:
     return {name: float(np.mean(values)) for name, values in columns.items()}
 
 
-def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
+def reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
     columns = [note_columns(tokens)[:3] for tokens in (original, rebuilt)]
     first, last = columns[0][0].min() // 12 * 12, (columns[0][0] + columns[0][1]).max()
     rolls = [
@@ -127,8 +165,8 @@ def _reconstruction_figures(original: Array, rebuilt: Array) -> Figures:
 
 
 def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figures:
-    """Against the tune as it stood before any merging. Where parts double it, the highest counts."""
-    true = labelled.score.notes[top_line(labelled.score.notes, labelled.roles == Role.TUNE)]
+    """Against the tune as it stood before any merging."""
+    true = labelled_tune(labelled)
     tune = score.notes[selection.melody[selection.sung]]
     line, sheet = score.notes[selection.melody], score.notes[np.append(selection.melody, selection.extras[:, 1])]
     steps = int(to_steps(np.array(score.end))) + 1
@@ -148,7 +186,7 @@ def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figur
         "melody_pc_mute": metrics.mute(metrics.fold_octaves(rolls[0]), metrics.fold_octaves(rolls[1]), True),
         "melody_f1": f1,
         "strict_f1": metrics.note_f1(cells(true, 128), cells(tune, 128)),
-        "whole": float(f1 >= _WHOLE_TUNE),
+        "whole": float(f1 >= WHOLE_TUNE),
     }
     if selection.confidence is None:
         return figures

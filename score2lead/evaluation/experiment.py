@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, stdev
 
-from score2lead.evaluation.evaluate import Conditions, Figures, evaluate, pieces_to_measure
+from score2lead.evaluation.evaluate import COPY, Conditions, Figures, evaluate, pieces_to_measure, with_controls
 from score2lead.model.find import SKYLINE
 from score2lead.model.folder import ModelFolder
 from score2lead.training.settings import Settings
@@ -20,14 +21,14 @@ _FINE_TUNING_SHARE = 4  # of the joint stage's steps
 
 
 def train_systems(corpus: Path, folder: Path, stages: dict[str, Settings], seed: int, train: Trainer) -> None:
-    """All three go on from one warm start for the same steps, so the skyline decoder gets as much training."""
+    """All go on from one warm start for the same steps, so a skyline decoder gets as much training as its rival."""
     settings = {name: replace(each, seed=seed, labels=False) for name, each in stages.items()}
     for stage in ("encoder", "decoder"):
         train([corpus], folder / "warm", settings[stage])
     # A new seed, or the second stage would begin by seeing the first one's batches again.
     joint = replace(settings["joint"], start_from=str(folder / "warm"), seed=seed + 1000)
-    train([corpus], folder / SKYLINE, replace(joint, stage="decoder"))
     for name, k in BUDGETS.items():
+        train([corpus], folder / f"{SKYLINE}-{name}", replace(joint, stage="decoder", skyline_k=k))
         train([corpus], folder / name, replace(joint, k=k))
 
 
@@ -42,20 +43,23 @@ def fine_tune(corpus: Path, folder: Path, joint: Settings, seed: int, train: Tra
 
 def reconstruction_results(corpus: Path, folders: Sequence[Path], split: str, device: str) -> Results:
     entries, conditions = pieces_to_measure([corpus], split), Conditions(windows=_WINDOWS_A_PIECE, device=device)
-    results: Results = {name: [] for name in (SKYLINE, *BUDGETS)}
-    for name, rows in results.items():
+    results: Results = defaultdict(list)
+    for name in (system for budget in BUDGETS for system in (f"{SKYLINE}-{budget}", budget)):
         for run in (folder / name for folder in folders):
             loss = ModelFolder.at(run).config["networks"]["decoder"]["training"]["validation"]["loss"]
-            rows.append(evaluate(str(run), entries, conditions, lambda: None) | {"validation_loss": loss})
+            rows = with_controls(str(run), entries, conditions, lambda: None)
+            results[name].append(rows[str(run)] | {"validation_loss": loss})
+            results[f"{name}, {COPY}"].append(rows[f"{run}, {COPY}"])
     return results
 
 
 def melody_results(corpus: Path, folders: Sequence[Path], split: str, device: str) -> Results:
     entries, conditions = pieces_to_measure([corpus], split), Conditions(one_track=True, windows=0, device=device)
-    models = {SKYLINE: [SKYLINE]} | {name: [str(folder / f"{name}-tuned") for folder in folders] for name in BUDGETS}
-    return {
-        name: [evaluate(model, entries, conditions, lambda: None) for model in each] for name, each in models.items()
-    }
+    results = {}
+    for name, k in BUDGETS.items():
+        results[f"{SKYLINE}-{name}"] = [evaluate(SKYLINE, entries, replace(conditions, k=k), lambda: None)]
+        results[name] = [evaluate(str(each / f"{name}-tuned"), entries, conditions, lambda: None) for each in folders]
+    return results
 
 
 def mean_and_spread(rows: Sequence[Figures], column: str) -> str:

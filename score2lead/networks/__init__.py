@@ -7,14 +7,14 @@ from torch import nn
 from score2lead.model.config import Shape
 from score2lead.networks.beats import BeatNetwork
 from score2lead.networks.harmony import harmony_network
-from score2lead.networks.lead2score import Lead2Score
+from score2lead.networks.lead2roll import decoder_network
 from score2lead.networks.reviser import Reviser
 from score2lead.networks.score2lead import Score2Lead
 
 NETWORKS: dict[str, Callable[[Shape], nn.Module]] = {
     "scorer": Score2Lead,
     "reviser": Reviser,
-    "decoder": Lead2Score,
+    "decoder": decoder_network,
     "harmony": harmony_network,
     "beats": BeatNetwork,
 }

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from score2lead.networks.topk import relaxed_top_k
+from score2lead.networks.lead2roll import Lead2Roll
+from score2lead.networks.roll import Frames
+from score2lead.networks.topk import drawn_top_k, hard_top_k, relaxed_top_k
 from score2lead.selection.scores import KEEP, LEAD, TUNE
-from score2lead.tokens import TYPE, Kind
+from score2lead.tokens import INSTRUMENT, TYPE, Kind
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED
+from score2lead.training.rebuilding import blame, roll_errors
 
 Figures = dict[str, Tensor]
 _TUNE_WEIGHT, _MASK_WEIGHT = 0.5, 0.2  # beside the leading line, which is what the sheet shows
+_PLAYER_WEIGHT = 0.01  # its head stands apart, so this only keeps it from deciding which validation is best
+_CERTAIN = 1000.0  # a score beyond any that a scorer gives
 
 
 def masked_mean(values: Tensor, known: Tensor) -> Tensor:
@@ -35,6 +41,11 @@ def choice_loss(logits: Tensor, wanted: Tensor) -> Tensor:
 def masked_f1(logits: Tensor, wanted: Tensor) -> Tensor:
     found, right = (logits > 0) & (wanted != IGNORED), wanted > 0.5
     return 2 * (found & right).sum() / (found.sum() + right.sum()).clamp_min(1)
+
+
+def player_loss(decoder: Lead2Roll, frames: Frames, state: Tensor) -> Tensor:
+    wanted = frames.tokens[..., INSTRUMENT].masked_fill(~frames.is_playable, IGNORED)
+    return choice_loss(decoder.players(frames, state, frames.frame, frames.key), wanted)
 
 
 class Objective(nn.Module):
@@ -75,7 +86,13 @@ class DecoderWarmStart(Objective):
     """Lead2Score learns to rebuild scores from their skyline sheets."""
 
     def forward(self, batch: Batch) -> Figures:
-        return {"loss": self.reconstruction(batch["skyline"].float(), batch)}
+        keep, decoder = batch["skyline"].float(), self.networks["decoder"]
+        if not isinstance(decoder, Lead2Roll):
+            return {"loss": self.reconstruction(keep, batch)}
+        frames = Frames.of(batch["tokens"])
+        errors, state = roll_errors(decoder, frames, keep)
+        rebuilt = errors.sum() / len(errors)
+        return {"loss": rebuilt + _PLAYER_WEIGHT * player_loss(decoder, frames, state), "reconstruction": rebuilt}
 
 
 class LeadAE(Objective):
@@ -87,3 +104,41 @@ class LeadAE(Objective):
         rebuilt = self.reconstruction(keep, batch)
         figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
         return {"loss": figures["labels"] + self.reconstruction_weight * rebuilt, "reconstruction": rebuilt} | figures
+
+
+class ComparedSheets(Objective):
+    """Both networks, where the decoder fills in a roll. The scorer learns from which of two drawn sheets did better.
+
+    This is REINFORCE with each sheet as the other's baseline, and with the blame shared out onset by onset.
+    A reward for each onset's entropy keeps the draws varied: a decoder that sees one voice alone can use no other.
+    """
+
+    def __init__(self, networks: dict[str, nn.Module], reconstruction_weight: float, exploration: float) -> None:
+        super().__init__(networks, reconstruction_weight)
+        self.exploration = exploration
+
+    def forward(self, batch: Batch) -> Figures:
+        scores, frames = self.scores(batch), Frames.of(batch["tokens"])
+        decoder: Any = self.networks["decoder"]
+        errors_of = partial(roll_errors, decoder, frames, shown=batch.get("printed"))
+        ranking, slots, figures = scores[..., KEEP].float(), batch["slots"], {}
+        loss = ranking.new_zeros(())
+        if "given" in batch:
+            figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
+            figures["mask"] = binary_loss(ranking, batch["wanted_keep"])
+            loss = figures["labels"] + _MASK_WEIGHT * figures["mask"]
+            ranking = torch.where(batch["further"], ranking, torch.where(batch["given"], _CERTAIN, -_CERTAIN))
+            slots = batch["printed_slots"]
+        if self.training:
+            first, second = (drawn_top_k(ranking, batch["group"], slots) for _ in range(2))
+            errors, state = errors_of(first.kept.float())
+            with torch.no_grad():
+                worse = blame(frames, first.kept != second.kept, errors - errors_of(second.kept.float())[0])
+            risk = (worse.gather(1, frames.frame) * (first.log_chance - second.log_chance)).sum() / (2 * len(errors))
+            push = risk - self.exploration * first.entropy.sum() / frames.present.sum()
+            loss = loss + self.reconstruction_weight * (push - push.detach())  # only its gradient means anything
+        else:
+            errors, state = errors_of(hard_top_k(ranking, batch["group"], slots).float())
+        rebuilt = errors.sum() / len(errors)
+        loss = loss + self.reconstruction_weight * (rebuilt + _PLAYER_WEIGHT * player_loss(decoder, frames, state))
+        return {"loss": loss, "reconstruction": rebuilt} | figures

@@ -39,9 +39,12 @@ class Settings:
     optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: PositiveFloat = 6e-3
     scorer_rate: NonNegativeFloat = 1.0
+    exploration: NonNegativeFloat = 0.1
+    keep_only: bool = False
     weight_decay: NonNegativeFloat = 0.05
     warmup: NonNegativeInt = 50
     k: float = 0.1
+    skyline_k: float = 1
     labels: bool = True
     one_track: bool = False
     reconstruction: NonNegativeFloat = 0.05
@@ -56,6 +59,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         Budget(self.k)
+        Budget(self.skyline_k)
         for name, shape in self.shapes.items():
             if name not in NETWORK_NAMES:
                 raise OptionError(f"there is no network {name!r}; the shapes are {', '.join(NETWORK_NAMES)}")

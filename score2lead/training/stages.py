@@ -22,8 +22,8 @@ from score2lead.model.find import find_model
 from score2lead.model.outputs import NEWEST
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network, save_network
-from score2lead.networks import NETWORKS
-from score2lead.selection.scores import OUTPUTS
+from score2lead.networks import NETWORKS, lead2roll
+from score2lead.selection.scores import LEAD, OUTPUTS, TUNE
 from score2lead.selector import Selector
 from score2lead.training import beats, checkpoint, examples, harmony, objectives, reviser
 from score2lead.training.batches import Cutter, Sampler
@@ -83,7 +83,9 @@ def train_stage(corpora: Sequence[Path], run: Path, settings: Settings) -> Itera
     if scorer:
         scorer.shape = replace(scorer.shape, labelled=labelled)
     state.settings["shapes"] = {name: asdict(network.shape) for name, network in networks.items()}  # type: ignore[call-overload]
-    objective = _STAGES[settings.stage][0](networks, settings.reconstruction if labelled else 1.0)
+    if settings.stage == "joint" and settings.keep_only:
+        _freeze_all_but_keep(scorer)
+    objective = _objective(networks, settings, labelled)
     cutter = _cutter(run, settings, networks)
     samplers = Sampler(training, cutter, settings.mix), Sampler(validation, cutter, settings.mix)
 
@@ -171,12 +173,28 @@ def _networks(run: Path, settings: Settings, state: checkpoint.State) -> dict[st
     return networks
 
 
+def _objective(networks: dict[str, nn.Module], settings: Settings, labelled: bool) -> objectives.Objective:
+    weight = settings.reconstruction if labelled else 1.0
+    if settings.stage == "joint" and isinstance(networks["decoder"], lead2roll.Lead2Roll):
+        return objectives.ComparedSheets(networks, weight, settings.exploration)
+    return _STAGES[settings.stage][0](networks, weight)
+
+
+def _freeze_all_but_keep(scorer: Any) -> None:
+    """Only the last layer's row for `keep` learns, so the melody stays exactly as it was."""
+    scorer.requires_grad_(False)
+    for weight in scorer.head[-1].parameters():
+        weight.requires_grad_().register_hook(
+            lambda slope: slope.index_fill(0, slope.new_tensor([LEAD, TUNE]).long(), 0)
+        )
+
+
 def _listed(network: str, shape: Shape) -> Shape:
     """A new network takes every feature that this version has, and lists them."""
     lists: dict[str, dict[str, Any]] = {
         "scorer": {"features": known_features() * shape.musical, "outputs": OUTPUTS, "qualities": TOKEN_QUALITIES},
         "reviser": {"features": known_context_features(), "outputs": OUTPUTS[1:]},
-        "decoder": {"qualities": TOKEN_QUALITIES},
+        "decoder": {"outputs": lead2roll.OUTPUTS * shape.musical, "qualities": TOKEN_QUALITIES},
     }
     return replace(shape, **(lists | NEWEST).get(network, {}))
 
@@ -187,7 +205,8 @@ def _cutter(run: Path, settings: Settings, networks: dict[str, Any]) -> Cutter:
         return partial(harmony.harmony_windows if settings.stage == "harmony" else beats.beat_windows, shape=shape)
     if settings.stage == "reviser":
         return partial(reviser.reviser_windows, shape=shape, selector=Selector(Model(run.resolve(), settings.device)))
-    if "decoder" in networks:
-        window = min(shape.window, networks["decoder"].shape.window)
-        shape = replace(shape, window=window, musical=shape.musical and "scorer" in networks)
+    if settings.stage == "decoder":
+        shape = replace(shape, musical=False, outputs=())  # it needs none of a scorer's inputs
+    elif settings.stage == "joint":
+        shape = replace(shape, window=min(shape.window, networks["decoder"].shape.window))
     return partial(examples.event_windows, shape=shape, settings=settings)
