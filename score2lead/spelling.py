@@ -34,8 +34,7 @@ def _readable(fifths: int, key: Key) -> int:
 def _readable_chord(chord: Chord, key: Key) -> Chord:
     """An odd name is kept only where the key has the whole chord, or for a diminished one on the leading note."""
     triad = chord.tones[:3]
-    is_diminished = [tone - chord.root for tone in triad[1:]] == [_F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
-_MINOR_THIRD, _DIMINISHED_FIFTH]
+    is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
     may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
     chord = chord.moved((_readable(chord.root, key) if may_be_odd else plainly(chord.root)) - chord.root)
     bass = next((tone for tone in chord.tones if pitch_class(tone) == pitch_class(chord.bass)), None)
