@@ -104,6 +104,13 @@ def test_a_bar_that_no_ending_leads_to_is_still_printed(convert):
     assert tree(convert(musicxml(bars))).xpath("//pitch/step/text()") == list("CDEF")
 
 
+def test_a_bracket_that_stops_before_its_repeat_sign_is_played_as_meant(convert):
+    closing = n("E4", 4) + '<barline><repeat direction="backward"/></barline>'
+    sheet = convert(musicxml([harmony("C") + n("C4", 4), ending(1, n("D4", 4)), closing, ending(2, n("F4", 4))]))
+    assert [note.pitches[0].name for note in sheet.notes] == ["C4", "D4", "E4", "C4", "F4"]
+    assert convert(sheet.render()).render() == sheet.render()
+
+
 def test_alternate_chords_are_printed_and_not_played(convert):
     sheet = convert(
         musicxml([harmony("C") + harmony("A", "minor").replace("<harmony", '<harmony type="alternate"') + n("C5", 4)]),

@@ -11,6 +11,8 @@ from scores import xml_note as n
 
 from score2lead import InputError, limits
 from score2lead.read import read_score
+from score2lead.read.song import read_song
+from score2lead.score import Score
 
 OPEN = '<barline location="left"><repeat direction="forward"/></barline>'
 CLOSE = '<barline><repeat direction="backward"/></barline>'
@@ -95,6 +97,15 @@ A, B, C, D = (n(name, 4) for name in ("A4", "B4", "C4", "D4"))
         (['<sound segno="x"/>' + A, '<sound segno="y"/>' + B, C + '<sound dalsegno="y"/>'], "ABCBC"),
         ([SEGNO + A, B + words("D.S."), SEGNO + C, D + words("D.S.S.")], "ABABCDCD"),
         ([A + CODA, B + words("D.C. al Coda"), CODA + C], "ABAC"),
+        ([A + CODA, B + words("D.C.alCoda"), CODA + C], "ABAC"),
+        ([A, ending(1, B), C + CLOSE, ending(2, D)], "ABCAD"),
+        ([A, ending(1, B + CLOSE), ending(2, C), D + CLOSE], "ABACDD"),
+        ([A, ending(1, B + CLOSE), ending(3, C)], "ABAC"),
+        ([A, ending(2, B + CLOSE), ending(2, C)], "ABAC"),
+        ([A, ending(1, B), ending(2, C)], "ABAC"),
+        ([A + CLOSE, ending(2, B), C], "AABC"),
+        ([A, ending(1, B + CLOSE), ending(2, C + words("D.C.") + "</measure><measure>" + D)], "ABACACD"),
+        ([A + words("Fine"), B + words("D.C. al Fine"), C], "ABCA"),
     ],
 )
 def test_repeats_and_jumps(bars, played):
@@ -290,3 +301,24 @@ def test_unpacked_size_is_limited(monkeypatch):
     monkeypatch.setattr(limits, "XML_BYTES", 10_000)
     with pytest.raises(InputError, match="bytes unpacked"):
         read_score(zipped({"a.xml": CLEAN + b" " * 20_000}))
+
+
+@pytest.mark.parametrize(
+    ("bars", "cause"),
+    [
+        ([A, "<a/>" * 1_100_000], "4,194,304 bytes of XML in one bar"),
+        ([A, *["<a/>" * 1000] * 400], "300,120 XML tags and attributes for 1 notes"),
+        ([A, *['<a b="" c="" d=""/>' * 1000] * 100], "XML tags and attributes"),
+    ],
+    ids=["one bar", "many bars", "attributes"],
+)
+def test_a_small_archive_of_many_tags_is_refused(bars, cause):
+    with pytest.raises(InputError, match=cause):
+        read_score(zipped({"a.xml": musicxml(bars)}))
+
+
+def test_a_lead_sheet_too_long_to_hold_whole_is_read_as_a_score(monkeypatch):
+    source = musicxml([harmony("C") + A] * 8)
+    assert not isinstance(read_song(source), Score)
+    monkeypatch.setattr(limits, "LEAD_SHEET_TAGS", 100)
+    assert len(read_song(source).notes) == 8

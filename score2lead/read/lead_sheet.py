@@ -39,11 +39,11 @@ _OPENING_QUARTERS = 32
 def is_lead_sheet(document: Document) -> bool:
     has_symbols = any(bar.chords for bar in document.bars)
     is_barred = all(_FINEST <= bar.length * TICKS <= _LONGEST_BAR * TICKS for bar in document.bars)
-    return document.is_one_staff and has_symbols and is_barred and not any(bar.drums for bar in document.bars)
+    return document.may_be_a_lead_sheet and has_symbols and is_barred and not any(bar.drums for bar in document.bars)
 
 
 def read_lead_sheet(document: Document) -> tuple[Chart, Form]:
-    written, order = document.bars, _with_every_bar(document.order, len(document.bars))
+    written, order = document.bars, document.order
     voices = [_voices(bar) for bar in written]
     lengths = [_length(bar, own) for bar, own in zip(written, voices)]
     starts = list(accumulate((lengths[index] for index in order), initial=0))
@@ -78,20 +78,6 @@ def read_lead_sheet(document: Document) -> tuple[Chart, Form]:
     slots = tuple(Slot(tuple(each), bar.navigation, bar.starts_line) for each, bar in zip(passes, written))
     sections = sections_from({index: bar.marker for index, bar in enumerate(bars) if bar.marker}, len(bars))
     return chart, Form(slots, sections, as_written=True)
-
-
-def _with_every_bar(order: list[int], count: int) -> list[int]:
-    """Bars that the signs never lead to, as when an ending has a wrong number, are played after the bar before."""
-    last_time = {index: played for played, index in enumerate(order)}
-    missed: dict[int, list[int]] = {}
-    after = -1
-    for index in range(count):
-        after = last_time.get(index, after)
-        if index not in last_time:
-            missed.setdefault(after, []).append(index)
-    return missed.get(-1, []) + [
-        each for played, index in enumerate(order) for each in [index, *missed.get(played, ())]
-    ]
 
 
 def _other_credits(document: Document) -> tuple[tuple[str, str], ...]:

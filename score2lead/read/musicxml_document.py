@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from lxml.etree import _Element as Element
 
 from score2lead import limits
+from score2lead.read.endings import with_whole_brackets
 from score2lead.read.musicxml_bar import PartReader, SourceBar, settled_length
 from score2lead.read.musicxml_source import elements
 from score2lead.read.musicxml_values import number
@@ -32,10 +33,12 @@ class Document:
     credits: list[tuple[str, str]] = field(default_factory=list)  # role and text
     headings: list[tuple[float, str]] = field(default_factory=list)  # font size and text of credits with no role
     note_count: int = 0
+    markup: int = 0  # tags and attributes read so far
 
     @property
-    def is_one_staff(self) -> bool:
-        return len(self.readers) == 1 and all(reader.staves == 1 for reader in self.readers.values())
+    def may_be_a_lead_sheet(self) -> bool:
+        is_one_staff = len(self.readers) == 1 and all(reader.staves == 1 for reader in self.readers.values())
+        return is_one_staff and self.markup <= limits.LEAD_SHEET_TAGS
 
     @property
     def title(self) -> str:
@@ -67,8 +70,9 @@ class Document:
             limits.require(len(self.bars), limits.BARS, "bars")
         bar = self.bars[reader.bars_read]
         # The parser frees each measure, and what may be a lead sheet is looked at again.
-        reader.read(deepcopy(content) if self.is_one_staff else content, bar, self.is_one_staff)
-        self.note_count += len(bar.notes.get(reader.index, ()))
+        keeps_print, hits = self.may_be_a_lead_sheet, len(bar.drums)
+        reader.read(deepcopy(content) if keeps_print else content, bar, keeps_print)
+        self.note_count += len(bar.notes.get(reader.index, ())) + len(bar.drums) - hits
         limits.require(self.note_count, limits.NOTES, "notes")
 
     def add_credit(self, role: str, text: str | None) -> None:
@@ -86,7 +90,9 @@ class Document:
 
 def read_document(data: bytes) -> Document:
     document = Document()
-    for element in elements(data, _TAGS):
+    for element, markup in elements(data, _TAGS):
+        document.markup, count = markup, document.note_count
+        limits.require(markup, limits.tags_for(count), f"XML tags and attributes for {count:,} notes")
         if element.tag == "measure":
             parent = next(element.iterancestors())
             # A partwise file nests measures in parts, and a timewise one parts in measures.
@@ -117,7 +123,7 @@ def verse_lines(bars: list[SourceBar], order: list[int]) -> Iterator[dict[int, d
 
     Each pass sings its next verse, and verses left over are stacked under the last pass.
     """
-    plays, in_ending = Counter(order), ending_numbers([bar.navigation for bar in bars])
+    plays, in_ending = Counter(order), ending_numbers(with_whole_brackets([bar.navigation for bar in bars]))
     turns: Counter[int] = Counter()
     for index in order:
         turns[index] += 1

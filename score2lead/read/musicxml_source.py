@@ -16,26 +16,28 @@ from score2lead.read.text import clean
 
 _ROOTS = ("score-partwise", "score-timewise")
 _SAFE = {"resolve_entities": False, "no_network": True, "load_dtd": False}
+_CHUNK_BYTES = 2**15
 _ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError, OSError)
 
 
-def elements(data: bytes, tags: tuple[str, ...]) -> Iterator[Element]:
-    """Each finished element with one of these tags. It is freed afterwards, so a symphony needs little memory."""
+def elements(data: bytes, tags: tuple[str, ...]) -> Iterator[tuple[Element, int]]:
+    """Each finished element with one of these tags, and about how many tags and attributes the file has up to there.
+
+    It is freed afterwards, so a symphony needs little memory."""
     seen_score = False
     try:
         # Editors that prepend a blank line to the declaration are common enough to forgive.
         text = (_unpacked(data) if data.startswith(b"PK") else data).lstrip()
         limits.require(text.count(b"<"), limits.XML_TAGS, "XML tags")
         limits.require(text.count(b"<pitch>"), limits.NOTES, "notes")
-        parser = etree.iterparse(
-            BytesIO(text), tag=tags + _ROOTS, remove_comments=True, remove_blank_text=True, **_SAFE
-        )
-        for _, element in parser:
+        for element, markup in _parsed(text, tags + _ROOTS):
             seen_score = seen_score or element.getroottree().getroot().tag in _ROOTS
             if not seen_score:
                 break
-            yield element
+            yield element, markup
             element.clear()
+            while element.tag not in _ROOTS and element.getprevious() is not None:
+                del element.getparent()[0]
     except etree.XMLSyntaxError as error:
         if seen_score or b"<score-" in data[:2048]:
             raise InputError(f"the MusicXML is damaged: {clean(error.msg)}") from error
@@ -45,6 +47,21 @@ def elements(data: bytes, tags: tuple[str, ...]) -> Iterator[Element]:
         raise InputError(f"the compressed MusicXML is damaged: {clean(str(error))}") from error
     if not seen_score:
         raise InputError("not a MIDI or MusicXML score")
+
+
+def _parsed(text: bytes, tags: tuple[str, ...]) -> Iterator[tuple[Element, int]]:
+    parser = etree.XMLPullParser(tag=tags, remove_comments=True, remove_blank_text=True, **_SAFE)
+    markup = unfinished = 0
+    for at in range(0, len(text), _CHUNK_BYTES):
+        chunk = text[at : at + _CHUNK_BYTES]
+        markup, unfinished = markup + chunk.count(b"<") + chunk.count(b"="), unfinished + len(chunk)
+        limits.require(unfinished, limits.XML_BAR_BYTES, "bytes of XML in one bar, or between two")
+        parser.feed(chunk)
+        for _, element in parser.read_events():
+            unfinished = 0
+            yield element, markup
+    parser.close()
+    yield from ((element, markup) for _, element in parser.read_events())
 
 
 def _unpacked(data: bytes) -> bytes:

@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from lxml.etree import _Element as Element
 
 from score2lead import limits
+from score2lead.read.endings import ending_runs, renumbered, with_whole_brackets
 from score2lead.route import Jump, Navigation, ending_numbers
 
-_GOAL = r"((al|alla|to|sin al|e poi( la)?) (\d\w* ending( al)? ?)?(fine|coda|segno)? ?(?P<goal>\d|i{1,3})?)?"
+_GOAL = r"((al|alla|to|sin al|e poi( la)?) ?(\d\w* ending( al)? ?)?(fine|coda|segno)? ?(?P<goal>\d|i{1,3})?)?"
 _REPEATS = r"((senza|con|with|without|no|take) (rep|rip)\w*)?"
 # Whole texts only, since a remark such as "D.S. only" is no jump. Stops and brackets are spaces by now.
 _WORDS = {
     "dacapo": re.compile(rf"(d ?c|da capo) ?{_GOAL} ?{_REPEATS}"),
     "dalsegno": re.compile(rf"(d ?s|dal segno)(?P<name> ?s| segno| ?\d| i{{1,3}})? ?{_GOAL} ?{_REPEATS}"),
     "fine": re.compile(r"fine"),
-    "tocoda": re.compile(r"(to|al|alla) coda ?(?P<name>\d|i{1,3})?"),
+    "tocoda": re.compile(r"(to|al|alla) ?coda ?(?P<name>\d|i{1,3})?"),
     "coda": re.compile(r"coda ?(?P<name>\d|i{1,3})?"),
 }
 _ORDINALS = {"i": "1", "ii": "2", "iii": "3", "s": "2", "segno": "2"}
@@ -109,10 +110,33 @@ def _named(bar: Navigation, kind: str, name: str) -> Navigation:
     return bar._replace(jumps=tuple(jump._replace(name=name) if jump.kind == kind else jump for jump in bar.jumps))
 
 
-def playing_order(bars: Sequence[Navigation]) -> list[int]:
+def playing_order(written: Sequence[Navigation]) -> list[int]:
+    """The endings' own numbers hold, unless counting them afresh reaches more bars."""
+    bars = with_whole_brackets(written)
+    order = _followed(bars)
+    if len(set(order)) < len(bars):
+        order = max(order, _followed(renumbered(bars)), key=lambda each: len(set(each)))
+    return _with_every_bar(order, len(bars))
+
+
+def _with_every_bar(order: list[int], count: int) -> list[int]:
+    """Bars that no sign leads to are played after the bar before them, so that no music is lost."""
+    last_time = {index: played for played, index in enumerate(order)}
+    missed: dict[int, list[int]] = {}
+    after = -1
+    for index in range(count):
+        after = last_time.get(index, after)
+        if index not in last_time:
+            missed.setdefault(after, []).append(index)
+    return missed.get(-1, []) + [
+        each for played, index in enumerate(order) for each in [index, *missed.get(played, ())]
+    ]
+
+
+def _followed(bars: Sequence[Navigation]) -> list[int]:
     """After a D.C. or D.S., the last ending is played and repeats are not taken again, unless they say so."""
     endings = ending_numbers(bars)
-    last_pass, retaken = _last_passes(bars, endings), _retaken(bars, endings)
+    last_pass, retaken = _last_passes(bars, endings), _retaken(bars)
     landings = {(jump.kind, jump.name): index for index, bar in enumerate(bars) for jump in bar.jumps}
     order: list[int] = []
     index, start, turn, jumped_from, steps, with_repeats = 0, 0, 1, -1, 0, False
@@ -123,7 +147,9 @@ def playing_order(bars: Sequence[Navigation]) -> list[int]:
         straight = returning and not (with_repeats or retaken[index])
         if index != start and (bar.opens or (endings[index - 1] and not ending)):
             start, turn = index, 1
-        if ending and (last_pass[index] if straight else turn) not in ending:
+        if ending and straight:
+            turn = last_pass[index]
+        if ending and turn not in ending:
             index += 1
             continue
         order.append(index)
@@ -146,28 +172,17 @@ def playing_order(bars: Sequence[Navigation]) -> list[int]:
     return order
 
 
-def _ending_runs(bars: Sequence[Navigation], endings: list[tuple[int, ...]]) -> list[range]:
-    """The bars of the endings of each repeat."""
-    runs: list[range] = []
-    for index in (index for index, ending in enumerate(endings) if ending):
-        if runs and runs[-1].stop == index and not bars[index].opens:
-            runs[-1] = range(runs[-1].start, index + 1)
-        else:
-            runs.append(range(index, index + 1))
-    return runs
-
-
 def _last_passes(bars: Sequence[Navigation], endings: list[tuple[int, ...]]) -> list[int]:
     """For each bar of a run of endings, the pass that leaves the run."""
     passes = [0] * len(bars)
-    for run in _ending_runs(bars, endings):
+    for run in ending_runs(bars):
         # An ending that closes with a repeat sign implies one more pass, whether or not that has a bracket.
         passes[run.start : run.stop] = [max(max(endings[at]) + bool(bars[at].plays) for at in run)] * len(run)
     return passes
 
 
-def _retaken(bars: Sequence[Navigation], endings: list[tuple[int, ...]]) -> list[bool]:
+def _retaken(bars: Sequence[Navigation]) -> list[bool]:
     retaken = [bar.after_jump for bar in bars]
-    for run in _ending_runs(bars, endings):
+    for run in ending_runs(bars):
         retaken[run.start : run.stop] = [any(bars[at].after_jump for at in run)] * len(run)
     return retaken
