@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -144,3 +145,16 @@ def test_arrangements_are_labelled_and_repeatable(corpus):
     assert [each.score.notes.tolist() for each in first] == [each.score.notes.tolist() for each in second]
     assert all(each.split == "validation" and each.melody_labelled for each in first)
     assert max(len(each.score.parts) for each in first) > 4
+
+
+def test_a_folder_that_cannot_be_read_stops_the_search(tmp_path, song, monkeypatch):
+    put(tmp_path / "deep/more.mid", song.read_bytes())
+
+    def scandir(path, listing=os.scandir):
+        if Path(path).name == "deep":
+            raise PermissionError(13, "Permission denied", path)
+        return listing(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(InputError, match="deep: this folder cannot be read: Permission denied"):
+        find_pieces([tmp_path])

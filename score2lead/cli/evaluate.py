@@ -93,17 +93,17 @@ def evaluate(
         return
     with progress("evaluating", len(names) * len(entries)) as advance:
         done = count(1)
-        results = {
-            name: evaluation.evaluate(name, entries, conditions, lambda: advance(next(done), "")) for name in names
-        }
+        results: dict[str, dict[str, float]] = {}
+        for name in names:
+            results |= evaluation.with_controls(name, entries, conditions, lambda: advance(next(done), ""))
     if as_json:
         emit(json.dumps({"split": split, "pieces": len(entries), "models": results}, indent=1).encode() + b"\n")
         return
     for title, columns in TABLES.items():
-        if any(key in figures for figures in results.values() for key in columns):
-            rows = [
-                [name, f"{each['k']:g}", *(each.get(key, "-") for key in columns)] for name, each in results.items()
-            ]
+        measured = {name: each for name, each in results.items() if columns.keys() & each.keys()}
+        if rows := [
+            [name, f"{each['k']:g}", *(each.get(key, "-") for key in columns)] for name, each in measured.items()
+        ]:
             show_table(f"{title}, {len(entries)} {split} pieces", ["Model", "k", *columns.values()], rows)
 
 

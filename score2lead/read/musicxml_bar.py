@@ -211,7 +211,7 @@ class PartReader:
             bar.marks[-1] = (now, self.index, before._replace(pitches=(*before.pitches, pitch)))
             return
         on_it = _mark_on(note, pitch)
-        signs = (sign_of(fields["grace"]), Sign("type", clean(note.findtext("type")) or "eighth"))
+        signs: tuple[Sign, ...] = (sign_of(fields["grace"]), Sign("type", clean(note.findtext("type")) or "eighth"))
         signs += (Sign("accidental"),) * ("accidental" in fields)
         bar.marks.append((now, self.index, Mark(Kind.GRACE, signs + (on_it.signs if on_it else ()), (pitch,))))
 
