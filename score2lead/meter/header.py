@@ -11,8 +11,8 @@ from score2lead.score import EPSILON, Array, Meter, Score, downbeats
 _CLEAR_CHANCE = 0.6  # the mean chance of a downbeat at bar lines that are plainly heard
 _UNHEARD_SHARE = 0.45  # of that chance, at bar lines that plainly are not
 _OVERRULING_NATS = 20.0
-_UPBEAT_SHARE = 0.6  # the same where the music starts at time 0, since a hidden upbeat is a common fault
-_DISPLACED_SHARE = 0.2  # the same for bar lines that are half a bar out, or out only later, as composers write too
+_UPBEAT_SHARE = 0.3  # the same where the music starts at time 0, since a hidden upbeat is a common fault
+_DISPLACED_SHARE = 0.04  # the same for any other bar lines that are out of step, as composers write them too
 _DISPUTED_SHARE = 0.25  # of the bar lines; fewer may be a passage that plays against the bar
 _AT_TIME_0 = 0.1  # quarter notes
 
@@ -38,14 +38,14 @@ def is_plainly_wrong(score: Score, accents: Accents, found: Barring) -> bool:
 
 
 def is_out_of_step(score: Score, accents: Accents, found: Array) -> bool:
-    """Whether the meter is right, but nobody minded the bar lines: the music starts at time 0 even on an upbeat,
+    """Whether the meter is right, but nobody minded the bar lines: the music starts at any time, even on an upbeat,
     and verses follow each other after any breath. It is judged where `found` differs from the declared bars."""
     declared, length = downbeats(score.bars).round(1), opening_meter(score).quarters
     theirs, ours = np.setdiff1d(declared, found.round(1)), np.setdiff1d(found.round(1), declared)
-    if not starts_at_once(score) or len(ours) < max(_DISPUTED_SHARE * len(found), 1):
+    opens_on_an_upbeat, at_once = (found[0] - declared[0]) % (length / 2) > 0, starts_at_once(score)
+    if not (at_once or opens_on_an_upbeat) or len(ours) < max(_DISPUTED_SHARE * len(found), 1):
         return False
-    opens_on_an_upbeat = found[0] % (length / 2) > 0
-    share = _UPBEAT_SHARE if opens_on_an_upbeat else _DISPLACED_SHARE
+    share = _UPBEAT_SHARE if opens_on_an_upbeat and at_once else _DISPLACED_SHARE
     is_weaker = accents.chance_at(theirs) < share * accents.chance_at(ours)
     return is_weaker and accents.fit_of(ours) - accents.fit_of(theirs) > _OVERRULING_NATS
 
