@@ -1,4 +1,4 @@
-"""What version 0.1.0 stored still opens, and gives the same results. format_1/make.py made the files."""
+"""What version 0.1.0 stored still opens, and gives the same results. The scripts in format_1 made the files."""
 
 import json
 import shutil
@@ -6,17 +6,22 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scores import EXAMPLES
 
 from score2lead import ModelError
-from score2lead.analysis import Analysis
+from score2lead.analysis import Analysis, analyse
+from score2lead.features.beats import beat_inputs
+from score2lead.features.harmony import harmony_inputs
 from score2lead.model.runtime import Model
+from score2lead.model.weights import batched_network
+from score2lead.read import read_score
 from score2lead.selection.budget import Budget
 from score2lead.selector import Selector
 from score2lead.tokens import tokenize
 from score2lead.training.corpus import open_corpora
 from score2lead.training.settings import resolve
 from score2lead.training.stages import train_stage
-from score2lead.vocabulary import NAMES
+from score2lead.vocabulary import BASIC_CLASSES, NAMES
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 
@@ -54,3 +59,21 @@ def test_weights_never_get_inputs_that_they_do_not_know(tmp_path, analysis, fiel
     (run / "config.json").write_text(json.dumps(config))
     with pytest.raises(ModelError, match=r"from_the_future.*newer score2lead"):
         Selector(Model(run, "cpu")).outputs([analysis])
+
+
+@pytest.mark.parametrize(("network", "inputs"), [("harmony", harmony_inputs), ("beats", beat_inputs)])
+def test_chord_and_beat_networks_give_the_same_numbers(analysis, network, inputs):
+    model, stored = Model(FORMAT_1 / "ear", "cpu"), np.load(FORMAT_1 / "ear.npz")[network]
+    shape = model.shape_of(network)
+    sequence = inputs(analysis.score, *[True] * (network == "harmony"), shape.features)
+    np.testing.assert_allclose(model.run(network, [sequence])[0][: len(stored)], stored, atol=1e-4)
+    in_torch = batched_network(model.folder, network, "cpu")(
+        [{name: each[: shape.window] for name, each in sequence.items()}]
+    )
+    np.testing.assert_allclose(in_torch[0][: len(stored)], stored, atol=1e-4)
+
+
+def test_chord_and_beat_networks_still_find_bars_and_chords():
+    analysis = analyse(read_score((EXAMPLES / "piano.mid").read_bytes()), Model(FORMAT_1 / "ear", "cpu"))
+    assert {"beats", "bars"} <= set(analysis.inferred)
+    assert len(analysis.score.bars) > 4 and analysis.chords["quality"].max() < BASIC_CLASSES

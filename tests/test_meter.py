@@ -7,9 +7,11 @@ from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, m
 from score2lead import OptionError
 from score2lead.chart import TICKS
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
+from score2lead.meter.header import is_out_of_step
 from score2lead.meter.tracker import track
 from score2lead.model.outputs import BeatLogits
 from score2lead.pitches import pitch_class
+from score2lead.read import read_score
 from score2lead.score import Meter
 
 WANTED = onsets_and_classes(TUNE)
@@ -126,6 +128,14 @@ def test_an_upbeat_at_time_0_is_heard_through_several_verses(convert):
     chords = [(0, 1, 43), (0, 1, 59), *((at + 1, min(length, 31 - at), pitch) for at, length, pitch in HARMONY)]
     sheet = convert(midi(*played_through(tune, chords, times=3, period=32)))
     assert (set(meters(sheet)), sheet.bars[0].length) == ({"4/4"}, TICKS)
+
+
+@pytest.mark.parametrize(("silence", "first", "moves"), [(0, 2, True), (1, 2, True), (0, 4, True), (1, 4, False)])
+def test_bar_lines_that_are_plainly_unheard_move(silence, first, moves):
+    """Half a bar out after a rest, they were placed by someone who saw them."""
+    score = read_score(midi(moved(line([60] * 64), shift=silence)))
+    found = np.arange(first / 2, 64, 4)
+    assert is_out_of_step(score, accents_with_downbeats(128, 8, first), found) == moves
 
 
 def accents_with_downbeats(frames, every, first=0):

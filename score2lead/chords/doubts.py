@@ -10,7 +10,7 @@ from score2lead.features.harmony import FRAMES_A_QUARTER
 from score2lead.score import Array, Doubt, Score, run_starts
 from score2lead.vocabulary import is_named
 
-_ROOT_FIT = (2.5, -6.0)  # a logistic fit on validation pieces: its bias, and the weight of the root's mean chance
+_ROOT_FIT = (6.5, -10.5)  # a logistic fit on validation pieces: its bias, and the weight of the root's mean chance
 _WORTH_TELLING = 0.4  # the least risk
 _SHORTEST = 2.0  # quarter notes; a passing chord is not worth a look
 _MOST_DOUBTS = 3

@@ -12,11 +12,11 @@ from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES,
 
 _FOREIGN_BASSES = {"": (2, 10, 11), "m": (2, 5, 10), "m7": (5,)}  # in semitones, besides a chord's own tones
 # Costs are in nats. By metrical level, a change is cheapest on a downbeat, and dearest between beats.
-_CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
+_CHANGE_COST = np.array([0.05, 0.1, 0.25, 0.8, 1.6, 1.6])
 _UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that frame
 _SLASH_COST = 0.2  # a frame
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
-_HELD_SHARE = 0.3  # of its chord's length, for which the accompaniment must sound a tension
+_HELD_SHARE = 0.2  # of its chord's length, for which the accompaniment must sound a tension
 
 
 class ChordChances:
