@@ -4,17 +4,20 @@ set -euo pipefail
 DATA=${1:?usage: recipes/default.sh DATA}
 CONFIG=$(dirname "$0")/default.toml
 export OMP_NUM_THREADS=1
+export MALLOC_TRIM_THRESHOLD_=2000000000 MALLOC_MMAP_THRESHOLD_=2000000000  # glibc keeps the memory of each step
 
 score2lead prepare "$DATA/POP909-Dataset" "$DATA/POP909-CL-Dataset" -o corpora/pop --no-recognise
 score2lead prepare "$DATA/When-in-Rome" -o corpora/analyses --no-recognise
 score2lead prepare "$DATA/OpenEWLD" -o corpora/sheets --no-recognise
 score2lead arrange corpora/pop corpora/sheets -o corpora/band --copies 6
 
-# These two sets have no chord labels, so a quickly trained recogniser supplies their chord tokens.
+# These sets have no chord labels, so a quickly trained recogniser supplies their chord tokens.
 score2lead train-chords corpora/pop corpora/analyses -o runs/draft --steps 600
+score2lead prepare "$DATA/openhymnal" -o corpora/hymns --model runs/draft
 score2lead prepare "$DATA/Hauptstimme" -o corpora/orchestra --model runs/draft
 score2lead prepare "$DATA/Lieder" -o corpora/songs --model runs/draft
 
-score2lead train-chords corpora/{pop,band,analyses,songs} -o runs/default --config "$CONFIG"
-score2lead train-beats corpora/{pop,band,songs} -o runs/default --config "$CONFIG"
-score2lead train corpora/{pop,band,sheets,songs,orchestra} -o runs/default --config "$CONFIG"
+score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/default --config "$CONFIG"
+score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
+score2lead train-reviser corpora/{pop,band,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
+score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG"

@@ -63,7 +63,7 @@ def assert_reads_back(sheet):
 @given(rhythms, st.sampled_from([2, 3, 4, 5]), st.integers(40, 90))
 def test_any_written_rhythm_survives(convert, lengths, beats, lowest):
     notes = line([lowest + index * 5 % 12 for index in range(len(lengths))], lengths)
-    sheet = convert(midi(notes, meter=(beats, 4)), time_signature=f"{beats}/4", repeats=False)
+    sheet = convert(midi(notes, meter=(beats, 4)), time_signature=f"{beats}/4", pickup=0, repeats=False)
     assert melody(sheet) == onsets_and_classes(notes)
     assert_reads_back(sheet)
 
@@ -104,7 +104,8 @@ def test_compound_time_is_beamed_in_threes(convert):
 
 
 def test_spelling_follows_key_harmony_and_direction(convert):
-    assert names(convert(midi(line([72, 73, 74, 75, 76, 75, 74, 72])), key="C")) == "C C# D D# E Eb D C".split()
+    chromatic = midi(line([72, 73, 74, 75, 76, 75, 74, 72]), blocks([(48, 52, 55)] * 2))
+    assert names(convert(chromatic, key="C", melody_part=1)) == "C C# D D# E Eb D C".split()
     sheet = convert(
         midi(line([77, 74, 78, 79], 4), blocks([(46, 53, 62), (43, 58, 62), (50, 54, 57), (43, 58, 62)])), key="Gm"
     )

@@ -165,7 +165,7 @@ def _against_own_bars(beats: _OnBeats, accents: Accents, found: Barring, costs: 
     is_wrong = header.is_plainly_wrong(score, accents, found) and not (beats.is_sequenced and counts_alike)
     if is_wrong and not counts_alike and declared == _DEFAULT_METER:
         return found
-    in_own_meter = ranked_barrings(accents, [declared], costs)[0]
+    in_own_meter = header.with_the_shorter_upbeat(score, accents, ranked_barrings(accents, [declared], costs)[0])
     if header.is_out_of_step(score, accents, in_own_meter.downbeats):
         return in_own_meter
     return found if is_wrong else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from score2lead.meter.bars import Barring, barred, later_changes, opening_meter
@@ -13,6 +15,7 @@ _UNHEARD_SHARE = 0.45  # of that chance, at bar lines that plainly are not
 _OVERRULING_NATS = 20.0
 _UPBEAT_SHARE = 0.3  # the same where the music starts at time 0, since a hidden upbeat is a common fault
 _DISPLACED_SHARE = 0.04  # the same for any other bar lines that are out of step, as composers write them too
+_SHORTER_UPBEAT_SHARE = 0.15  # of the longer one's chance; in hymns it is over ten times as common
 _DISPUTED_SHARE = 0.25  # of the bar lines; fewer may be a passage that plays against the bar
 _AT_TIME_0 = 0.1  # quarter notes
 
@@ -48,6 +51,16 @@ def is_out_of_step(score: Score, accents: Accents, found: Array) -> bool:
     share = _UPBEAT_SHARE if opens_on_an_upbeat and at_once else _DISPLACED_SHARE
     is_weaker = accents.chance_at(theirs) < share * accents.chance_at(ours)
     return is_weaker and accents.fit_of(ours) - accents.fit_of(theirs) > _OVERRULING_NATS
+
+
+def with_the_shorter_upbeat(score: Score, accents: Accents, found: Barring) -> Barring:
+    """Where both halves of the bar may be the first, an upbeat of one beat is far commoner than one of three."""
+    half = found.meter.quarters / 2
+    other = replace(found, downbeats=found.downbeats - half)
+    if found.meter.beats % 2 or not starts_at_once(score) or not half < found.downbeats[0] < 2 * half:
+        return found
+    is_heard = accents.chance_at(other.downbeats) > _SHORTER_UPBEAT_SHARE * accents.chance_at(found.downbeats)
+    return other if is_heard else found
 
 
 def counted_back(score: Score) -> Score | None:
