@@ -65,6 +65,13 @@ def test_lyrics_point_to_the_melody(convert):
     assert melody(convert(midi(TUNE, LOW_LINE, extra=words))) == onsets_and_classes(LOW_LINE)
 
 
+def test_a_tune_with_melismas_is_not_given_up_for_the_plain_voice_beneath(convert):
+    alto = [(at, length, pitch - 9) for at, length, pitch in TUNE]
+    tune = [note for at, n, p in TUNE for note in ([(at, 1, p), (at + 1, 1, p + 2)] if n == 2 else [(at, n, p)])]
+    words = [(at, meta(5, b"la ")) for at, *_ in TUNE]
+    assert melody(convert(midi(tune, alto, HARMONY, extra=words, programs=[52] * 3))) == onsets_and_classes(tune)
+
+
 @pytest.mark.parametrize("options", [{"melody_part": 2}, {"melody_part": "cello"}, {"ignore_part": "Melody"}])
 def test_the_user_decides(convert, options):
     source = midi(TUNE, LOW_LINE, names=["Melody", "Violoncello"])

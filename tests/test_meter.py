@@ -191,3 +191,8 @@ def test_six_signs_are_of_the_kind_that_came_before(convert, before, after):
 
     keys = [bar.key.fifths for bar in convert(midi(modulating(TUNE), modulating(HARMONY))).bars]
     assert keys == [before] * 16 + [after] * 16
+
+
+def test_a_time_signature_that_is_a_tick_late_holds_from_the_start():
+    score = read_score(midi(line([60] * 12), meter=None, extra=[(1 / 480, time_signature(3, 4))]))
+    assert score.bars[["start", "beats"]].tolist() == [(0, 3), (3, 3), (6, 3), (9, 3)]

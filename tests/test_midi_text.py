@@ -159,3 +159,9 @@ def test_channel_prefixes_name_the_parts_of_one_track():
     labels = [(NAME, b"Evening Star"), (PREFIX, b"\0"), (NAME, b"Vocal"), (PREFIX, b"\1"), (INSTRUMENT, b"Organ")]
     score = read_score(smf([[(0, meta(*label)) for label in labels] + part(TUNE) + part(HARMONY, 1)], kind=0))
     assert (score.title, [each.name for each in score.parts]) == ("Evening Star", ["Vocal", "Organ"])
+
+
+def test_comments_before_a_karaoke_text_are_not_sung():
+    comments = [(0, meta(TEXT, text)) for text in (b"@KMIDI KARAOKE FILE", b"notes/lyric track", b" key signature")]
+    words = events(TEXT, ["/Twin", "kle", " lit", "tle", " star"])
+    assert sung(read_score(midi(TUNE, extra=comments + words))) == "Twin-kle lit-tle star"

@@ -21,6 +21,7 @@ from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, 
 _TEMPO, _METER, _KEY = 0x51, 0x58, 0x59
 _STRAY_GAP, _STRAY_NOTES = 512, 4  # this few notes, this many quarters from all others, are debris
 _LONGEST_NOTE = 256
+_BAR_LINE_STEPS = 8  # to a quarter note; some programs write each time signature a tick late
 
 
 def read_midi(data: bytes, encoding: str | None = None) -> Score:
@@ -42,7 +43,7 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
     limits.require(end, limits.quarters_for(len(notes)), f"quarter notes for a file of {len(notes):,} notes")
     drums = _notes([voice for voice in voices if voice.use == Use.DRUMS], quarters)
     meters = [
-        (float(quarters(tick)), Meter(data[0], 2 ** data[1]))
+        (round(float(quarters(tick)) * _BAR_LINE_STEPS) / _BAR_LINE_STEPS, Meter(data[0], 2 ** data[1]))
         for tick, data in _metas(tracks, _METER, 2)
         if 0 < data[0] <= 64 and data[1] <= 5
     ]

@@ -49,12 +49,19 @@ def read_syllables(texts: list[Text]) -> tuple[int, list[list[Syllable]]]:
         if (each.kind == Kind.LYRIC or (each.kind == Kind.TEXT and is_karaoke)) and not _is_a_remark(each.text):
             streams[each.track, each.kind].append(each)
     events = max(streams.values(), key=lambda stream: len({each.tick for each in stream}), default=[])
+    events = _without_opening_comments(events)
     verses = [_syllables(verse, line) for line, verse in enumerate(_stacked_verses(events))]
     syllables = verses[0]
     is_worded = 2 * sum(any(map(str.isalpha, each.text)) for each in syllables) > len(syllables)  # and not fingering
     if len(syllables) < _FEWEST_SYLLABLES or syllables[0].tick == syllables[-1].tick or not is_worded:
         return -1, []
     return events[0].track, verses
+
+
+def _without_opening_comments(events: list[Text]) -> list[Text]:
+    """A karaoke text starts with the sign of a verse or a line. Plain text before that, at time 0, is not sung."""
+    first = next((at for at, each in enumerate(events) if each.text.startswith(("/", "\\"))), 0)
+    return events[first:] if all(each.kind == Kind.TEXT and not each.tick for each in events[:first]) else events
 
 
 def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:

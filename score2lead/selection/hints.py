@@ -21,7 +21,8 @@ _LYRIC_REACH = 0.15  # quarter notes between a syllable and its note
 _FEWEST_NOTES = 8
 _SINGLE_LINE = 0.6  # onsets for each note, in a part that is not mostly chords
 _SUNG_SHARE = 0.35  # of a part's notes that have a syllable; a few stray ones are annotations
-_LEAST_FIT, _NEARLY_BEST = 0.5, 0.95  # between a part's onsets and the syllables; doublings fit nearly alike
+_LEAST_FIT = 0.5  # between a part's onsets and the syllables
+_NEARLY_BEST = 0.7  # of the best fit; a tune with melismas fits less well than a plain voice beneath it
 _PARTS_LISTED = 24
 
 
@@ -61,7 +62,10 @@ def declared_melody_parts(score: Score) -> list[int]:
     fit = {part: _share_near(sung_at, at) ** 2 * _share_near(at, sung_at) for part, at in lines.items()}
     best = max(fit.values())
     singers = [part for part in lines if fit[part] >= max(_NEARLY_BEST * best, _LEAST_FIT)]
-    return [part for part in singers if part in named] or singers or named
+    with_the_words = {lyric.part for lyric in score.lyrics}
+    return (
+        [part for part in singers if part in named] or sorted(with_the_words.intersection(singers)) or singers or named
+    )
 
 
 def _share_near(times: Array, targets: Array) -> float:
