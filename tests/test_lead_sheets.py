@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from scores import HARMONY, TUNE, direction, harmony, midi, musicxml, symbols, tree
+from scores import HARMONY, TUNE, direction, harmony, midi, musicxml, symbols, tree, values
 from scores import xml_note as n
 
 import score2lead
@@ -109,6 +109,11 @@ def test_a_bracket_that_stops_before_its_repeat_sign_is_played_as_meant(convert)
     sheet = convert(musicxml([harmony("C") + n("C4", 4), ending(1, n("D4", 4)), closing, ending(2, n("F4", 4))]))
     assert [note.pitches[0].name for note in sheet.notes] == ["C4", "D4", "E4", "C4", "F4"]
     assert convert(sheet.render()).render() == sheet.render()
+
+
+def test_a_sheet_that_was_played_in_is_transcribed(convert):
+    sheet = convert(musicxml([harmony("C") + n("C5", 1.003) + n("E5", 0.996) + n("G5", 2.001)]))
+    assert (values(sheet), symbols(sheet)) == ([[1, 1, 2]], ["C"])
 
 
 def test_alternate_chords_are_printed_and_not_played(convert):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
+from math import gcd
 
 from score2lead.chart import (
     BEAT_SLASH,
@@ -19,6 +20,7 @@ from score2lead.chart import (
     Symbol,
     Tuplet,
     Voice,
+    beat_ticks,
 )
 from score2lead.marks import Kind, Mark
 from score2lead.pitches import Key
@@ -29,6 +31,7 @@ from score2lead.read.musicxml_values import QUARTERS_IN, number
 from score2lead.route import Form, Slot, sections_from
 from score2lead.score import Clock, Meter
 from score2lead.style import PART_LABEL
+from score2lead.values import SHAPES, can_divide
 
 _ROUNDING = TICKS // 20  # what coarse divisions may take from a tuplet
 _FINEST = TICKS // 48  # of the places of chords and marks
@@ -39,7 +42,20 @@ _OPENING_QUARTERS = 32
 def is_lead_sheet(document: Document) -> bool:
     has_symbols = any(bar.chords for bar in document.bars)
     is_barred = all(_FINEST <= bar.length * TICKS <= _LONGEST_BAR * TICKS for bar in document.bars)
-    return document.may_be_a_lead_sheet and has_symbols and is_barred and not any(bar.drums for bar in document.bars)
+    if not (document.may_be_a_lead_sheet and has_symbols and is_barred):
+        return False
+    return not any(bar.drums or _is_unquantised(bar) for bar in document.bars)
+
+
+def _is_unquantised(bar: SourceBar) -> bool:
+    """Whether its melody has lengths that no note value shows, as when it was played in. That needs a transcription."""
+    melody, meter = _voices(bar)[0], bar.meter or Meter(4, 4)
+    has_brackets = all(not each.tuplet for each in melody) or any(each.tuplet and each.tuplet.opens for each in melody)
+    if has_brackets and all(symbol.value in SHAPES for symbol in melody):
+        return False
+    beat = beat_ticks(meter)
+    beats = groupby((symbol.end for symbol in melody), lambda edge: edge // beat)
+    return not all(can_divide(beat, beat // gcd(beat, *edges), meter.compound) for _, edges in beats)
 
 
 def read_lead_sheet(document: Document) -> tuple[Chart, Form]:
