@@ -110,3 +110,10 @@ def test_the_notes_place_a_change_of_key_that_the_network_hears_late():
     signature[12 * 8 : 14 * 8, 3] = 2.5
     keys, _ = find_keys(score, replace(logits_for([""]), signature=signature), np.zeros(1, CHORD))
     assert [(at, key.fifths) for at, key in keys] == [(0, 0), (48, -3)]
+
+
+@pytest.mark.parametrize(("bpm", "count"), [(60, 3), (160, 1)])
+def test_a_chord_between_two_beats_needs_time_to_be_played(bpm, count):
+    logits = logits_for([""])
+    logits.quality[9, 0, QUALITIES.index("m")] = 9.5
+    assert len(recognise_chords(read_score(midi(blocks([C], 16), bpm=bpm)), logits)) == count

@@ -132,7 +132,7 @@ def test_numbers_count_from_the_key(convert):
         [harmony("G") + n("G4", 4), harmony("E", "minor") + n("G4", 4), harmony("F", "dominant") + n("A4", 4)], fifths=1
     )
     sheet = convert(source, numbers=True)
-    assert tree(sheet).xpath("//kind/@text") == ["1", "6m", "♭7⁷"]
+    assert tree(sheet).xpath("//harmony[not(@print-object)]/kind/@text") == ["1", "6m", "♭7⁷"]
     assert b">6m<" in sheet.render("svg")
     assert symbols(convert(sheet.render())) == ["G", "Em", "F7"]
 

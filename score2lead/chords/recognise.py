@@ -12,7 +12,9 @@ from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES,
 
 _FOREIGN_BASSES = {"": (2, 10, 11), "m": (2, 5, 10), "m7": (5,)}  # in semitones, besides a chord's own tones
 # Costs are in nats. By metrical level, a change is cheapest on a downbeat, and dearest between beats.
-_CHANGE_COST = np.array([0.05, 0.1, 0.25, 0.8, 1.6, 1.6])
+_CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
+# Those hold at a usual tempo. They grow with the square of the tempo, since a player needs time to change.
+_USUAL_BPM, _HASTE_RANGE = 105, (0.3, 2.0)
 _UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that frame
 _SLASH_COST = 0.2  # a frame
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
@@ -40,7 +42,8 @@ def recognise_chords(score: Score, logits: HarmonyLogits) -> Array:
 def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -> Array:
     times = frame_times(score)
     surprise = np.logaddexp(0, -logits.change)
-    costs = _CHANGE_COST[metrical_levels(score.bars, times)] + _UNEXPECTED_CHANGE_WEIGHT * surprise
+    haste = np.clip((score.clock.typical_bpm(0, score.end) / _USUAL_BPM) ** 2, *_HASTE_RANGE)
+    costs = haste * _CHANGE_COST[metrical_levels(score.bars, times)] + _UNEXPECTED_CHANGE_WEIGHT * surprise
     frames = _best_chords(chances, costs)
     frames["start"] = times
     if logits.accompaniment is not None:

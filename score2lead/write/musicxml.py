@@ -19,7 +19,8 @@ _PROLOGUE = (
     '"http://www.musicxml.org/dtds/partwise.dtd">\n'
 ).encode()
 _TENTHS_A_STAFF = 40
-_SYSTEM_DISTANCE, _BELOW_THE_HEADING = 70, 150  # tenths
+_FOR_MUSESCORE = 0.93  # of the PDF's staff size; it spaces lines more widely, and would spill onto another page
+_SYSTEM_DISTANCE, _BELOW_THE_HEADING = 50, 150  # tenths
 _MILLIMETRES_A_POINT = 25.4 / 72
 
 
@@ -53,12 +54,14 @@ def _add_identification(root: Element, page: Page) -> None:
 
 
 def _add_layout(root: Element, page: Page) -> None:
+    staff_size = page.style.staff_size or round(_FOR_MUSESCORE * page.staff_size, 1)
+
     def tenths(millimetres: float) -> int:
-        return round(millimetres * _TENTHS_A_STAFF / page.staff_size)
+        return round(millimetres * _TENTHS_A_STAFF / staff_size)
 
     width, height = page.style.paper
     defaults = add(root, "defaults")
-    add_fields(defaults, "scaling", millimeters=f"{page.staff_size:g}", tenths=_TENTHS_A_STAFF)
+    add_fields(defaults, "scaling", millimeters=f"{staff_size:g}", tenths=_TENTHS_A_STAFF)
     paper = add_fields(defaults, "page-layout", page_height=tenths(height), page_width=tenths(width))
     margins = {f"{side}_margin": tenths(MARGIN) for side in ("left", "right", "top", "bottom")}
     add_fields(paper, "page-margins", **margins).set("type", "both")

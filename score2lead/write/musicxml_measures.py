@@ -97,9 +97,9 @@ class _MeasureWriter:
         alternates = [(at, mark.chord) for at, mark in bar.marks if mark.kind == Kind.ALTERNATE_CHORD]
         for chords, is_alternate in ((bar.chords, False), (alternates, True)):
             for at, chord in between(chords, start, end):
-                harmony = add_harmony(measure, chord, numbered_in, is_alternate)
-                if at > start:
-                    add(harmony, "offset", (at - start) // self.unit)
+                for harmony in add_harmony(measure, chord, numbered_in, is_alternate):
+                    if at > start:
+                        add(harmony, "offset", (at - start) // self.unit)
 
 
 def _direction(measure: Element, below: bool = False) -> Element:

@@ -137,7 +137,9 @@ def _without_captions(bar: WrittenBar) -> WrittenBar:
 
 def _for_verovio(page: Page) -> Element:
     page = replace(page, bars=tuple(map(_without_captions, page.bars)))
-    root = with_music(etree.Element("score-partwise", version="4.0"), page)
+    root = with_music(
+        etree.Element("score-partwise", version="4.0"), replace(page, style=replace(page.style, numbers=False))
+    )
     for name in root.iterfind("part-list/score-part/part-name"):
         name.text = ""
     for measure, bar in zip(root.iterfind("part/measure"), page.bars):
