@@ -17,7 +17,7 @@ def as_midi(score: Score) -> bytes:
     """A track for each part, with no names, words or key. An upbeat starts at tick 0, and odd bars are not marked."""
     periods = np.diff(score.clock.seconds) / np.diff(score.clock.quarters)
     conductor = [tempo_message(at, period) for at, period in zip([0.0, *score.clock.quarters[1:]], periods)]
-    changes = score.bars[run_starts(score.bars["beats"], score.bars["unit"])]
+    changes = score.bars[run_starts(score.bars["beats"], score.bars["unit"]) & score.meter_declared]
     for start, beats, unit in changes[["start", "beats", "unit"]].tolist():
         conductor.append((start, MetaMessage("time_signature", numerator=beats, denominator=unit)))
     tracks = [conductor]
