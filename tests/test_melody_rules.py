@@ -124,3 +124,8 @@ def test_the_scorer_runs_only_in_the_long_rests_of_a_named_melody(monkeypatch, s
     selection = Selector(model).selections([analysis], Budget(1), [chosen])[0]
     assert (len(lengths), selection.sung.sum()) == (scored, len(TUNE))
     assert sum(lengths) < 0.7 * len(analysis.score.notes)
+
+
+def test_a_doubtful_note_amid_the_tune_counts_as_sung():
+    selection, notes = select((TUNE, {0: SURE, 9: (0.6, 0.4), 10: SURE}), (HARMONY, NEVER))
+    assert len(notes) == len(TUNE) and selection.sung.all()

@@ -15,7 +15,7 @@ from score2lead.selection.line import best_line
 from score2lead.selection.rests import is_one_line, rest_lengths, top_line
 from score2lead.tokens import to_steps
 
-_HANDOVER, _INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
+_HANDOVER, INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
 _BLEND = 0.5  # of the chance to lead, in the chance to be the tune
 _STRETCH = 4  # quarter notes
 _LEAST_COVERAGE = 0.5  # of the stretches in which anything plays
@@ -43,7 +43,7 @@ def notes_to_score(score: Score, chosen_parts: Sequence[int]) -> Array:
     notes = score.notes
     declared = [] if chosen_parts else declared_melody_parts(score)
     if len(declared) == 1:
-        return rest_lengths(notes, _parts_in_turn(notes, declared)) >= _INTERLUDE
+        return rest_lengths(notes, _parts_in_turn(notes, declared)) >= INTERLUDE
     return np.full(len(notes), bool(declared) or not (chosen_parts or is_one_line(notes)))
 
 
@@ -65,7 +65,7 @@ def _given(tune: Array) -> Line:
 def _declared(notes: Array, chances: Chances, parts: Sequence[int]) -> Line:
     """The likeliest of the parts first, and in their long rests whatever leads."""
     tune = _parts_in_turn(notes, sorted(parts, key=lambda part: -chances.tune[notes["part"] == part].mean()))
-    interludes = _best(notes, chances.lead * (rest_lengths(notes, tune) >= _INTERLUDE))
+    interludes = _best(notes, chances.lead * (rest_lengths(notes, tune) >= INTERLUDE))
     return _given(tune)._replace(notes=tune | interludes)
 
 
@@ -75,7 +75,7 @@ def _found(notes: Array, chances: Chances) -> Line:
         return _favouring_one_part(notes, chances)
     # Fills lead only in the tune's long rests, and its breaths stay empty.
     tune = _best(notes, chances.tune + _BLEND * (chances.lead - chances.tune))
-    line = np.where(rest_lengths(notes, tune & (chances.tune > 0.5)) >= _INTERLUDE, leading, tune)
+    line = np.where(rest_lengths(notes, tune & (chances.tune > 0.5)) >= INTERLUDE, leading, tune)
     tidied = without_stray_fills(notes, line, chances.tune)
     return _sung_where_likely(tidied if tidied.any() else line, chances)
 

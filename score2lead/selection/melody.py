@@ -10,9 +10,10 @@ import numpy as np
 from score2lead.arrays import sigmoid
 from score2lead.score import Array, Doubt, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
-from score2lead.selection.cases import Chances, tune_of
+from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
 from score2lead.selection.interludes import without_figures, without_flourishes
+from score2lead.selection.rests import rest_lengths
 from score2lead.selection.scores import KEEP, LEAD, TUNE, note_events
 from score2lead.tokens import STEPS_A_BEAT, Events
 
@@ -51,7 +52,9 @@ def with_rests(
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
     extras = _extras(score.notes, events, keep, budget, melody)
     confidence, by_bar, doubts = assess(score, melody, line)
-    return Selection(melody, extras, chords, line.sung[melody], confidence, doubts, by_bar)
+    # A doubtful note amid the tune belongs to it, and must not stand in an octave of its own.
+    sung = rest_lengths(score.notes, line.sung) < INTERLUDE
+    return Selection(melody, extras, chords, (line.sung | sung)[melody], confidence, doubts, by_bar)
 
 
 def _extras(notes: Array, events: Events, keep: Array, budget: Budget, melody: Array) -> Array:

@@ -42,11 +42,18 @@ class Line(NamedTuple):
 
 def staff_pitches(score: Score, line: Line, sung: Array, clef: str) -> Array:
     """Each note's pitch, moved by octaves."""
-    pitches = line.rows["pitch"].astype(int)
+    pitches, parts = line.rows["pitch"].astype(int), line.rows["part"]
+    readable: tuple[float, float] = EASY_RANGE[clef]
     if sung.any():
-        pitches[sung] = _tune(score, line.only(sung), clef)
+        placed = _tune(score, line.only(sung), clef)
+        # What the tune's own player adds may be more of the tune, so it stays beside it wherever that can be read.
+        main = np.bincount(parts[sung]).argmax()
+        shift = np.quantile((placed - pitches[sung])[parts[sung] == main], 0.5, method="lower")
+        pitches[parts == main] += shift
+        pitches[sung] = placed
+        readable = _range_with(placed, clef)
     if not sung.all():
-        pitches[~sung] = _by_phrase(pitches[~sung], line.only(~sung), EASY_RANGE[clef], score.engraved)
+        pitches[~sung] = _by_phrase(pitches[~sung], line.only(~sung), readable, score.engraved)
     return pitches
 
 
@@ -54,12 +61,23 @@ def _tune(score: Score, line: Line, clef: str) -> Array:
     pitches = _in_the_main_parts_octave(score, line.rows)
     if not score.engraved:
         pitches = _without_octave_slips(pitches, line)
-    pitches = pitches + best_octave(pitches, clef)
     is_one_written_part = score.engraved and not run_starts(line.rows["part"])[1:].any()
     range_allowed = _SINGABLE_RANGE + 6 * is_one_written_part  # a trained singer's two octaves and more
     if np.ptp(np.quantile(pitches, [_STRAY_SHARE, 1 - _STRAY_SHARE])) <= range_allowed:
-        return pitches
-    return _returning_alike(_by_phrase(pitches, line, EASY_RANGE[clef], score.engraved), line)
+        return pitches + best_octave(pitches, clef)
+    # The singable range that holds most notes keeps one octave, and the phrases beyond it are brought near.
+    ordered = np.sort(pitches)
+    ends = np.searchsorted(ordered, ordered + _SINGABLE_RANGE, "right")
+    first = (ends - np.arange(len(ordered))).argmax()
+    shift = best_octave(ordered[first : ends[first]], clef)
+    readable = _range_with(ordered[first : ends[first]] + shift, clef)
+    return _returning_alike(_by_phrase(pitches + shift, line, readable, score.engraved), line)
+
+
+def _range_with(tune: Array, clef: str) -> tuple[float, float]:
+    """The easy range, widened to where the tune has to go anyway."""
+    lowest, highest = np.quantile(tune, [_STRAY_SHARE, 1 - _STRAY_SHARE])
+    return min(EASY_RANGE[clef][0], lowest), max(EASY_RANGE[clef][1], highest)
 
 
 def _in_the_main_parts_octave(score: Score, rows: Array) -> Array:
@@ -87,7 +105,7 @@ def _without_octave_slips(pitches: Array, line: Line) -> Array:
     return pitches - np.pad(12 * np.round(steps[:-1] / 12).astype(int) * is_slip, 1)[: len(pitches)]
 
 
-def _by_phrase(pitches: Array, line: Line, easy_range: tuple[int, int], keeps_leaps: bool) -> Array:
+def _by_phrase(pitches: Array, line: Line, easy_range: tuple[float, float], keeps_leaps: bool) -> Array:
     """The octave changes between phrases, or where the line itself jumps."""
     leaps, is_break = np.diff(pitches, prepend=pitches[0]), line.breaks
     is_joint = (line.rests > 0) | (np.abs(leaps) > _JOINT_LEAP)

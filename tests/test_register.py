@@ -1,0 +1,29 @@
+"""Octaves, for lines whose sung notes are given."""
+
+import numpy as np
+from scores import line, midi, moved
+
+from score2lead.chart import TICKS
+from score2lead.read import read_score
+from score2lead.transcribe.register import Line, staff_pitches
+
+VERSE, CHORUS = line([55, 57, 59, 57, 55, 54, 55, 57]), line([71, 72, 74, 72, 71, 69, 71, 74])
+
+
+def shifts(*phrases, unsung=()):
+    """For each phrase, the octaves by which it is moved."""
+    score = read_score(midi([note for at, each in enumerate(phrases) for note in moved(each, shift=12 * at)]))
+    starts = (score.notes["onset"] * TICKS).astype(int)
+    sung = ~np.isin(np.arange(len(starts)) // 8, unsung)
+    placed = staff_pitches(score, Line(score.notes, starts, starts + TICKS), sung, "treble")
+    return ((placed - score.notes["pitch"]) // 12)[::8].tolist()
+
+
+def test_what_the_tunes_player_adds_stays_beside_the_tune():
+    low = moved(CHORUS, semitones=-19)
+    assert shifts(low, low, moved(low, semitones=10), unsung=[2]) == [1, 1, 1]
+    assert shifts(VERSE, CHORUS, CHORUS, VERSE, unsung=[3]) == [0, 0, 0, 0]
+
+
+def test_one_phrase_far_above_does_not_break_up_the_rest():
+    assert shifts(VERSE, CHORUS, VERSE, CHORUS, CHORUS, moved(CHORUS, semitones=22))[:5] == [0] * 5
