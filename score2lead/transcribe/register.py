@@ -13,6 +13,7 @@ from score2lead.staff import EASY_RANGE, OCTAVES, best_octave, octave_costs
 
 _SINGABLE_RANGE = 21  # semitones; wider than this, a tune is probably played in several octaves
 _STRAY_SHARE = 0.03  # of the notes at either end of the range, which may be wrong ones
+_A_STEP = 2  # semitones by which those may pass the rest
 _TOGETHER = 0.13  # quarter notes between two parts that double each other
 _FEWEST_DOUBLED = 4
 _OTHER_OCTAVE = 9  # semitones between the middles of two parts; a chorus may lie higher than its verse by less
@@ -77,7 +78,7 @@ def _tune(score: Score, line: Line, clef: str) -> Array:
 def _range_with(tune: Array, clef: str) -> tuple[float, float]:
     """The easy range, widened to where the tune has to go anyway."""
     lowest, highest = np.quantile(tune, [_STRAY_SHARE, 1 - _STRAY_SHARE])
-    return min(EASY_RANGE[clef][0], lowest), max(EASY_RANGE[clef][1], highest)
+    return min(EASY_RANGE[clef][0], lowest - _A_STEP), max(EASY_RANGE[clef][1], highest + _A_STEP)
 
 
 def _in_the_main_parts_octave(score: Score, rows: Array) -> Array:
