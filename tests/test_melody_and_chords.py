@@ -121,3 +121,8 @@ def test_a_sources_own_symbols_are_kept(convert):
     assert sheet.chords[0][1].harte == "Bb:7(b9)/3"
     assert symbols(convert(sheet.render())) == symbols(sheet)
     assert tree(sheet).find(".//inversion") is None
+
+
+def test_a_part_name_may_be_typed_with_combining_accents(convert):
+    sheet = convert(midi(TUNE, LOW_LINE, names=["Piano", "Flûte"]), melody_part="Flu\u0302te")
+    assert melody(sheet) == onsets_and_classes(LOW_LINE)

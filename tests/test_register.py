@@ -7,7 +7,7 @@ from score2lead.chart import TICKS
 from score2lead.read import read_score
 from score2lead.transcribe.register import Line, staff_pitches
 
-VERSE, CHORUS = line([55, 57, 59, 57, 55, 54, 55, 57]), line([71, 72, 74, 72, 71, 69, 71, 74])
+VERSE, CHORUS = line([55, 57, 59, 57, 55, 54, 55, 57]), line([67, 72, 74, 72, 74, 72, 71, 67])
 
 
 def shifts(*phrases, unsung=()):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,10 +29,10 @@ _PARTS_LISTED = 24
 
 def find_parts(score: Score, wanted: Sequence[str]) -> list[int]:
     """Parts by number (from 1, as `inspect` lists them), by name, or by a piece of a name."""
-    names = [part.name.casefold() for part in score.parts]
+    names = [_folded(part.name) for part in score.parts]
     found = []
     for text in wanted:
-        word = text.strip().casefold()
+        word = _folded(text)
         matches = [int(word) - 1] if word.isdecimal() and 0 < int(word) <= len(names) else []
         matches = matches or [index for index, name in enumerate(names) if name == word]
         matches = matches or [index for index, name in enumerate(names) if word in name and not word.isdecimal()]
@@ -42,6 +43,10 @@ def find_parts(score: Score, wanted: Sequence[str]) -> list[int]:
             raise InputError(f"no part is called {text!r}; the parts are {listing}")
         found += matches
     return found
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def declared_melody_parts(score: Score) -> list[int]:
