@@ -15,15 +15,17 @@ from score2lead.model.runtime import Model
 from score2lead.model.weights import stacked
 from score2lead.networks.fill import fill
 from score2lead.networks.lead2roll import OUTPUTS, Lead2Roll
+from score2lead.networks.lead2score import Lead2Score
 from score2lead.networks.roll import KEYS, LOWEST, Frames
 from score2lead.networks.topk import drawn_top_k
 from score2lead.read import read_score
-from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet
+from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet, reconstruct_score
 from score2lead.score import CHORD
 from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import DURATION, INSTRUMENT, PITCH, TYPE, Kind, note_columns, tokenize
 from score2lead.training.corpus import open_corpora, write_corpus
 from score2lead.training.examples import event_windows
+from score2lead.training.further_notes import further_columns
 from score2lead.training.piece import Piece, unlabelled
 from score2lead.training.rebuilding import blame
 from score2lead.training.settings import resolve
@@ -97,8 +99,7 @@ def test_the_decoder_knows_nothing_of_dropped_notes_or_of_other_windows(batch):
     logits = decoder(Frames.of(tokens), keep)[0]
     torch.testing.assert_close(decoder(Frames.of(other), keep)[0], logits)
     fewer = torch.stack([torch.from_numpy(padded(rows[~gone].numpy(), 128)) for rows, gone in zip(tokens, dropped)])
-    players = fewer[..., INSTRUMENT]
-    players[:] = tokens[..., INSTRUMENT]
+    fewer[..., INSTRUMENT] = tokens[..., INSTRUMENT]  # it is told the window's instruments
     torch.testing.assert_close(decoder(Frames.of(fewer), (fewer[..., TYPE] > 0).float())[0], logits)
     shortest = int(Frames.of(tokens).present.sum(1).argmin())
     alone = decoder(Frames.of(tokens[shortest, None]), keep[shortest, None])[0]
@@ -139,3 +140,21 @@ def test_training_only_keep_leaves_the_melody_exactly_as_it_was(run, corpus, tin
     before, after = (Converter(each).selector.first_pass([analysis])[0] for each in (run, tmp_path))
     np.testing.assert_array_equal(before[:, [LEAD, TUNE]], after[:, [LEAD, TUNE]])
     assert (before[:, KEEP] != after[:, KEEP]).any()
+
+
+def test_further_notes_reach_the_decoder_as_the_page_prints_them():
+    score = read_score(midi([(0, 1, 72), (1, 1, 74)], [(0, 4, 40), (0, 2, 84), (1, 1, 50)]))
+    events = tokenize(score, np.zeros(0, CHORD))
+    pitch = events.tokens[:, PITCH] - 1
+    sheet = further_columns(events, np.isin(pitch, (72, 74)), pitch == 72, np.full(5, 3))
+    assert pitch[sheet["further"]].tolist() == [40]
+    assert [column.tolist() for column in note_columns(sheet["printed"][sheet["further"]])[1:3]] == [[12], [64]]
+    assert sheet["printed_slots"].tolist() == [2, 2, 2, 1, 1]
+
+
+def test_the_papers_networks_train_together_and_rebuild_a_score(corpus, tiny, tmp_path):
+    config, run = tmp_path / "paper.toml", tmp_path / "run"
+    config.write_text('preset = "paper"\n' + tiny.read_text())
+    list(train_stage([corpus], run, resolve("joint", config, steps=1)))
+    assert isinstance(Reconstructor(Model(run, "cpu")).decoder, Lead2Score)
+    assert reconstruct_score(EXAMPLES / "piano.mid", str(run), None, "cpu", 0).startswith(b"MThd")
