@@ -16,9 +16,8 @@ from score2lead.evaluation.evaluate import reconstruction_figures
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows
 from score2lead.selection.budget import Budget, top_k
 from score2lead.selection.scores import KEEP, note_events, skyline_scores
-from score2lead.tokens import PITCH, tokenize
+from score2lead.tokens import DURATION, PITCH, tokenize
 from score2lead.training.corpus import open_corpora
-from score2lead.training.further_notes import further_columns
 
 PIECES, WINDOWS_A_PIECE = 20, 6
 FIRST = 1e4  # beyond every score
@@ -32,26 +31,21 @@ def figures_of(score):
     events = tokenize(score, chords)
     analysis, group, pitch = Analysis(score, chords, events), events.group, events.tokens[:, PITCH]
     outputs = converter.selector.outputs([analysis])[0]
-    melody = np.zeros(len(group), bool)
-    melody[note_events(events)[converter.selector.select(analysis, outputs, Budget(1)).melody]] = True
+    selection, event_of = converter.selector.select(analysis, outputs, Budget(2)), note_events(events)
+    melody = np.isin(np.arange(len(group)), event_of[selection.melody])
     one_note = Budget(1).slots(group, events.is_chord)
-    given = top_k(skyline_scores(events) + FIRST * melody, group, one_note)
-    sheet = further_columns(events, given, melody, one_note + 1)
-    doubles = (group_maximum(group, pitch * melody) - pitch) % 12 == 0
-    rankings = {
-        "next highest": pitch,
-        "next highest that is no doubling": pitch - 128 * doubles,
-        "the model's": outputs[:, KEEP],
-        "the model's that is no doubling": outputs[:, KEEP] - 1000 * doubles,
-    }
-    masks = {"none": given}
-    for name, ranking in rankings.items():
-        ranking = np.where(sheet["further"], ranking, np.where(given, FIRST, -FIRST))
-        masks[name] = top_k(ranking, group, sheet["printed_slots"])
+    given = top_k(skyline_scores(events) + FIRST * melody, group, one_note)  # the decoder expects a note at each onset
+    top, length = (group_maximum(group, events.tokens[:, field] * melody).astype(int) for field in (PITCH, DURATION))
+    beneath, doubles = ~events.is_chord & (pitch < top), (top - pitch) % 12 == 0
+    printed = events.tokens.copy()  # within an octave of the melody, and as long as it
+    printed[beneath, PITCH], printed[beneath, DURATION] = (top - (top - pitch) % 12)[beneath], length[beneath]
+    masks = {"none": given, "--k 2": given | np.isin(np.arange(len(group)), event_of[selection.extras[:, 1]])}
+    for name, ranking in {"next highest": pitch, "the scorer's keep": outputs[:, KEEP]}.items():
+        masks[name] = given | (beneath & top_k(np.where(beneath, ranking, -FIRST), group, 1))
     spans = beat_windows(events, reconstructor.window)
     spans = [spans[at] for at in np.unique(np.linspace(0, len(spans) - 1, WINDOWS_A_PIECE).round().astype(int))]
     for name, kept in masks.items():
-        rebuilt = reconstructor.rebuild([(sheet["printed"][span], kept[span]) for span in spans])
+        rebuilt = reconstructor.rebuild([(printed[span], kept[span]) for span in spans])
         rows = [reconstruction_figures(events.tokens[span], again) for span, again in zip(spans, rebuilt)]
         shown = (kept & ~given & ~doubles).sum() / max(melody.sum(), 1)
         yield name, [*(np.mean([row[key] for row in rows]) for key in ("jaccard", "pc_jaccard")), shown]

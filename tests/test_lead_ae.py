@@ -7,7 +7,6 @@ import pytest
 import torch
 from scores import EXAMPLES, line, midi
 
-from score2lead import Converter
 from score2lead.analysis import Analysis
 from score2lead.evaluation.evaluate import reconstruction_figures
 from score2lead.model.config import Shape
@@ -21,11 +20,9 @@ from score2lead.networks.topk import drawn_top_k
 from score2lead.read import read_score
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet, reconstruct_score
 from score2lead.score import CHORD
-from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import DURATION, INSTRUMENT, PITCH, TYPE, Kind, note_columns, tokenize
 from score2lead.training.corpus import open_corpora, write_corpus
 from score2lead.training.examples import event_windows
-from score2lead.training.further_notes import further_columns
 from score2lead.training.piece import Piece, unlabelled
 from score2lead.training.rebuilding import blame
 from score2lead.training.settings import resolve
@@ -132,24 +129,6 @@ def test_draws_are_as_frequent_as_their_chances_say():
     assert len(chances) == 6
     torch.testing.assert_close(counts / 4000, chances, atol=0.02, rtol=0)
     assert (draw.kept.sum(1) == 3).all()
-
-
-def test_training_only_keep_leaves_the_melody_exactly_as_it_was(run, corpus, tiny, tmp_path):
-    list(train_stage([corpus], tmp_path, resolve("joint", tiny, start_from=str(run), keep_only=True)))
-    analysis = Converter(run).open(EXAMPLES / "band.mid").music
-    before, after = (Converter(each).selector.first_pass([analysis])[0] for each in (run, tmp_path))
-    np.testing.assert_array_equal(before[:, [LEAD, TUNE]], after[:, [LEAD, TUNE]])
-    assert (before[:, KEEP] != after[:, KEEP]).any()
-
-
-def test_further_notes_reach_the_decoder_as_the_page_prints_them():
-    score = read_score(midi([(0, 1, 72), (1, 1, 74)], [(0, 4, 40), (0, 2, 84), (1, 1, 50)]))
-    events = tokenize(score, np.zeros(0, CHORD))
-    pitch = events.tokens[:, PITCH] - 1
-    sheet = further_columns(events, np.isin(pitch, (72, 74)), pitch == 72, np.full(5, 3))
-    assert pitch[sheet["further"]].tolist() == [40]
-    assert [column.tolist() for column in note_columns(sheet["printed"][sheet["further"]])[1:3]] == [[12], [64]]
-    assert sheet["printed_slots"].tolist() == [2, 2, 2, 1, 1]
 
 
 def test_the_papers_networks_train_together_and_rebuild_a_score(corpus, tiny, tmp_path):

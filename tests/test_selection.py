@@ -105,6 +105,14 @@ def test_skyline_takes_the_highest_note(convert):
     assert {note.source_pitch for note in convert(midi(TUNE, pad), model="skyline").notes} == {100}
 
 
+def test_further_notes_are_the_highest_that_double_nothing(convert):
+    octaves = [(at, length, pitch - down) for at, length, pitch in TUNE for down in (5, 12, 17, 20, 27)]
+    sheet = convert(midi(TUNE, octaves, names=["Melody"]), k=3, melody_part="Melody")
+    assert {tuple(sorted(note.pitches[0].midi - each.midi for each in note.pitches)) for note in sheet.notes} == {
+        (0, 5, 8)
+    }
+
+
 def test_further_notes_lie_beneath_the_melody_and_unisons_are_written_once(convert):
     source = midi(TUNE, HARMONY, TUNE, names=["Melody"])
     stacks = [[pitch.midi for pitch in note.pitches] for note in convert(source, k=3).notes]

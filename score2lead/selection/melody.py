@@ -14,7 +14,7 @@ from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
 from score2lead.selection.interludes import without_figures, without_flourishes
 from score2lead.selection.rests import rest_lengths
-from score2lead.selection.scores import KEEP, LEAD, TUNE, note_events
+from score2lead.selection.scores import LEAD, TUNE, note_events
 from score2lead.tokens import STEPS_A_BEAT, Events
 
 
@@ -47,22 +47,26 @@ def with_rests(
     score: Score, events: Events, chords: Array, outputs: Array, budget: Budget, chosen_parts: Sequence[int] = ()
 ) -> Selection:
     """One line that rests while only the accompaniment moves. Every chord change keeps its place."""
-    keep, lead, tune = outputs[note_events(events)][:, [KEEP, LEAD, TUNE]].T
+    lead, tune = outputs[note_events(events)][:, [LEAD, TUNE]].T
     line = tune_of(score, Chances(sigmoid(lead), sigmoid(tune)), chosen_parts)
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
-    extras = _extras(score.notes, events, keep, budget, melody)
+    extras = _extras(score.notes, events, budget, melody)
     confidence, by_bar, doubts = assess(score, melody, line)
     # A doubtful note amid the tune belongs to it, and must not stand in an octave of its own.
     sung = rest_lengths(score.notes, line.sung) < INTERLUDE
     return Selection(melody, extras, chords, (line.sung | sung)[melody], confidence, doubts, by_bar)
 
 
-def _extras(notes: Array, events: Events, keep: Array, budget: Budget, melody: Array) -> Array:
-    """The budget's further notes at the melody's onsets. They lie beneath it, so that it stays on top."""
+def _extras(notes: Array, events: Events, budget: Budget, melody: Array) -> Array:
+    """The budget's further notes at the melody's onsets: the highest beneath it, so that it stays on top.
+
+    The page writes each pitch class once, so a doubling would waste its slot.
+    """
     slots = budget.slots(events.group, events.is_chord) - np.bincount(events.group, events.is_chord)[events.group]
     group, spare = events.group[note_events(events)], slots[note_events(events)] - 1
     owner = index_at(group[melody], group)
     beneath = notes["pitch"][melody][owner] - notes["pitch"]
-    rows = np.flatnonzero((group[melody][owner] == group) & (beneath > 0) & (spare > 0))
-    rows = rows[ranks(keep[rows], group[rows]) < spare[rows]]
+    rows = np.flatnonzero((group[melody][owner] == group) & (beneath > 0) & (beneath % 12 > 0) & (spare > 0))
+    rows = rows[ranks(-beneath[rows], group[rows] * 12 + beneath[rows] % 12) == 0]
+    rows = rows[ranks(-beneath[rows], group[rows]) < spare[rows]]
     return np.column_stack([owner[rows], rows])

@@ -12,7 +12,6 @@ from score2lead.selection.budget import Budget, top_k
 from score2lead.selection.scores import skyline_scores, unscored_outputs
 from score2lead.tokens import BEAT, MAX_BEAT, PROGRAMS, target_sequence, tokenize
 from score2lead.training.augment import merged, transposed
-from score2lead.training.further_notes import further_columns
 from score2lead.training.layouts import presented
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
 from score2lead.training.settings import Settings
@@ -20,7 +19,6 @@ from score2lead.windows import Inputs, padded
 
 IGNORED = -100
 _ABOVE_EVERY_PITCH = 200
-_WITH_A_FURTHER_NOTE = 0.5  # the share of pieces; a fractional budget alone leaves too few to learn from
 
 
 def cut(columns: Inputs, length: int, rng: Generator, starts: Array | None = None) -> list[Inputs]:
@@ -60,9 +58,6 @@ def event_windows(piece: Piece, rng: Generator, shape: Shape, settings: Settings
         ),
         **melody_targets(role),
     }
-    if settings.stage == "joint" and shape.labelled:
-        slots = np.maximum(columns["slots"], one_note + (rng.random() < _WITH_A_FURTHER_NOTE))
-        columns |= further_columns(events, columns["wanted_keep"] > 0, (role < 0) | (role >= Role.LEAD), slots)
     if shape.thinned:
         scored = scored_events(piece.score, events, shape)
         if settings.stage == "encoder":

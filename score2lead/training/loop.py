@@ -120,8 +120,8 @@ def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
     def groups(by_share: dict[float, list[nn.Parameter]]) -> list[dict]:
         return [{"params": weights, "share": share} for share, weights in by_share.items()]
 
-    if not hidden:  # decay would move the rows that `keep_only` holds still
-        return [torch.optim.AdamW(groups(others), weight_decay=0.0 if settings.keep_only else settings.weight_decay)]
+    if not hidden:
+        return [torch.optim.AdamW(groups(others), weight_decay=settings.weight_decay)]
     muon = torch.optim.Muon(groups(hidden), weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw")
     return [muon, torch.optim.AdamW(groups(others), betas=(0.9, 0.98), weight_decay=0.0, foreach=True)]
 

@@ -21,7 +21,6 @@ from score2lead.training.rebuilding import blame, roll_errors
 Figures = dict[str, Tensor]
 _TUNE_WEIGHT, _MASK_WEIGHT = 0.5, 0.2  # beside the leading line, which is what the sheet shows
 _PLAYER_WEIGHT = 0.01  # its head stands apart, so this only keeps it from deciding which validation is best
-_CERTAIN = 1000.0  # a score beyond any that a scorer gives
 
 
 def masked_mean(values: Tensor, known: Tensor) -> Tensor:
@@ -64,6 +63,11 @@ class Objective(nn.Module):
         loss = binary_loss(lead, batch["wanted_lead"]) + _TUNE_WEIGHT * binary_loss(tune, batch["wanted_tune"])
         return {"labels": loss, "f1": masked_f1(lead, batch["wanted_lead"])}
 
+    def warm_start_figures(self, scores: Tensor, batch: Batch) -> Figures:
+        figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
+        figures["mask"] = binary_loss(scores[..., KEEP], batch["wanted_keep"])
+        return {"loss": figures["labels"] + _MASK_WEIGHT * figures["mask"]} | figures
+
     def reconstruction(self, keep: Tensor, batch: Batch) -> Tensor:
         """The sum of the six fields' cross-entropies, a token."""
         written = batch["written"][:, : int((batch["written"][..., TYPE] != Kind.PADDING).sum(1).max())]
@@ -76,10 +80,7 @@ class EncoderWarmStart(Objective):
     """Score2Lead learns the skyline mask or, where there are labels, the melody."""
 
     def forward(self, batch: Batch) -> Figures:
-        scores = self.scores(batch)
-        figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
-        figures["mask"] = binary_loss(scores[..., KEEP], batch["wanted_keep"])
-        return {"loss": figures["labels"] + _MASK_WEIGHT * figures["mask"]} | figures
+        return self.warm_start_figures(self.scores(batch), batch)
 
 
 class DecoderWarmStart(Objective):
@@ -111,6 +112,7 @@ class ComparedSheets(Objective):
 
     This is REINFORCE with each sheet as the other's baseline, and with the blame shared out onset by onset.
     A reward for each onset's entropy keeps the draws varied: a decoder that sees one voice alone can use no other.
+    A scorer that knows labels keeps its warm start's loss, or reconstruction would draw it away from the melody.
     """
 
     def __init__(self, networks: dict[str, nn.Module], reconstruction_weight: float, exploration: float) -> None:
@@ -120,15 +122,12 @@ class ComparedSheets(Objective):
     def forward(self, batch: Batch) -> Figures:
         scores, frames = self.scores(batch), Frames.of(batch["tokens"])
         decoder: Any = self.networks["decoder"]
-        errors_of = partial(roll_errors, decoder, frames, shown=batch.get("printed"))
+        errors_of = partial(roll_errors, decoder, frames)
         ranking, slots, figures = scores[..., KEEP].float(), batch["slots"], {}
         loss = ranking.new_zeros(())
-        if "given" in batch:
-            figures = self.label_figures(scores[..., LEAD], scores[..., TUNE], batch)
-            figures["mask"] = binary_loss(ranking, batch["wanted_keep"])
-            loss = figures["labels"] + _MASK_WEIGHT * figures["mask"]
-            ranking = torch.where(batch["further"], ranking, torch.where(batch["given"], _CERTAIN, -_CERTAIN))
-            slots = batch["printed_slots"]
+        if self.networks["scorer"].shape.labelled:  # type: ignore[union-attr]
+            figures = self.warm_start_figures(scores, batch)
+            loss = figures.pop("loss")
         if self.training:
             first, second = (drawn_top_k(ranking, batch["group"], slots) for _ in range(2))
             errors, state = errors_of(first.kept.float())

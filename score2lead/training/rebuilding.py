@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -15,12 +13,9 @@ from score2lead.tokens import STEPS_A_BEAT
 _ATTACK_WEIGHT = 0.1  # beside whether a key sounds, which is all that the metrics see
 
 
-def roll_errors(decoder: Lead2Roll, frames: Frames, keep: Tensor, shown: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    """Cross-entropies [B, T], which sum to a window's nats for each step of a sounding key, and the frames' states.
-
-    `shown` holds the tokens as the sheet shows them, where that is not as they were played.
-    """
-    logits, state = decoder(frames if shown is None else replace(frames, tokens=shown), keep)
+def roll_errors(decoder: Lead2Roll, frames: Frames, keep: Tensor) -> tuple[Tensor, Tensor]:
+    """Cross-entropies [B, T], which sum to a window's nats for each step of a sounding key; and the frames' states."""
+    logits, state = decoder(frames, keep)
     present, wanted = frames.present, frames.roll(torch.ones_like(keep))
     sounding = (wanted[:, :, :2].sum(3) * frames.halves).sum((1, 2)).clamp_min(1)
     weights = (frames.halves / sounding[:, None, None])[present]

@@ -40,7 +40,6 @@ class Settings:
     learning_rate: PositiveFloat = 6e-3
     scorer_rate: NonNegativeFloat = 1.0
     exploration: NonNegativeFloat = 0.1
-    keep_only: bool = False
     weight_decay: NonNegativeFloat = 0.05
     warmup: NonNegativeInt = 50
     k: float = 0.1

@@ -23,7 +23,7 @@ from score2lead.model.outputs import NEWEST
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS, lead2roll
-from score2lead.selection.scores import LEAD, OUTPUTS, TUNE
+from score2lead.selection.scores import OUTPUTS
 from score2lead.selector import Selector
 from score2lead.training import beats, checkpoint, examples, harmony, objectives, reviser
 from score2lead.training.batches import Cutter, Sampler
@@ -83,8 +83,6 @@ def train_stage(corpora: Sequence[Path], run: Path, settings: Settings) -> Itera
     if scorer:
         scorer.shape = replace(scorer.shape, labelled=labelled)
     state.settings["shapes"] = {name: asdict(network.shape) for name, network in networks.items()}  # type: ignore[call-overload]
-    if settings.stage == "joint" and settings.keep_only:
-        _freeze_all_but_keep(scorer)
     objective = _objective(networks, settings, labelled)
     cutter = _cutter(run, settings, networks)
     samplers = Sampler(training, cutter, settings.mix), Sampler(validation, cutter, settings.mix)
@@ -178,15 +176,6 @@ def _objective(networks: dict[str, nn.Module], settings: Settings, labelled: boo
     if settings.stage == "joint" and isinstance(networks["decoder"], lead2roll.Lead2Roll):
         return objectives.ComparedSheets(networks, weight, settings.exploration)
     return _STAGES[settings.stage][0](networks, weight)
-
-
-def _freeze_all_but_keep(scorer: Any) -> None:
-    """Only the last layer's row for `keep` learns, so the melody stays exactly as it was."""
-    scorer.requires_grad_(False)
-    for weight in scorer.head[-1].parameters():
-        weight.requires_grad_().register_hook(
-            lambda slope: slope.index_fill(0, slope.new_tensor([LEAD, TUNE]).long(), 0)
-        )
 
 
 def _listed(network: str, shape: Shape) -> Shape:
