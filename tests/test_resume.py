@@ -36,7 +36,8 @@ def batch(tmp_path, monkeypatch, capsys):
         went_well = carry_out(plan, Options(**options), Execution(model, "cpu", force, update, 1, 60, None, report))
         messages = capsys.readouterr().err.splitlines()
         assert went_well != any(message.startswith("error") for message in messages)
-        return messages
+        # Which sheets are doubtful depends on the model's weights, and not on what was done before.
+        return [message for message in messages if not message.startswith("check first")]
 
     return convert
 
