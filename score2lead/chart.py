@@ -10,12 +10,13 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from score2lead.instruments import instrument_name
-from score2lead.marks import Mark
+from score2lead.marks import SWING, SWING_16THS, Mark
 from score2lead.pitches import Key, Pitch
 from score2lead.score import Clock, Meter
 from score2lead.symbols import Chord
 
 TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
+SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}  # the length of a long and a short note, by feel
 Change = tuple[int, Chord | None]  # None is N.C.
 Timed = TypeVar("Timed", bound=tuple)
 

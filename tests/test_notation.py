@@ -259,3 +259,8 @@ def test_a_transposed_part_still_sounds_at_concert_pitch(convert, instrument, to
     score = read_score(convert(midi(TUNE, HARMONY), instrument=instrument).render(to))
     assert (score.notes["pitch"][score.notes["part"] == 0] % 12).tolist() == [pitch % 12 for *_, pitch in TUNE]
     assert score.keys[0][1].fifths == 0
+
+
+def test_bars_in_which_the_band_plays_on_under_the_last_chord_stay(convert):
+    vamp = moved(blocks([(48, 52, 55)] * 4, 2), shift=32)
+    assert len(convert(midi(TUNE, HARMONY + vamp), melody_part=1).bars) == 10

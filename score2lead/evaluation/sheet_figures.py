@@ -10,9 +10,8 @@ from itertools import groupby
 import mir_eval
 import numpy as np
 
-from score2lead.chart import CUE, TICKS, Chart, bar_ticks
+from score2lead.chart import CUE, SWUNG_PAIR, TICKS, Chart, bar_ticks
 from score2lead.evaluation.cases import Case, labelled_tune
-from score2lead.marks import SWING, SWING_16THS
 from score2lead.pitches import Key, pitch_class, pitch_name, spell_near
 from score2lead.score import NOTE, Array, index_at
 from score2lead.selection.rests import rest_lengths
@@ -29,7 +28,6 @@ WHOLE_TUNE = 0.85  # the melody F1 from which a sheet is worth correcting
 _ONSET_TOLERANCE = 0.125  # quarter notes: a thirty-second
 _DOWNBEAT_TOLERANCE = 0.07  # seconds, as is usual for beats
 _SECTION_TOLERANCE = 2.1  # quarter notes; the labellers' bar lines can be half a bar out
-_SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}
 _UNJUDGED = "X"  # as mir_eval marks a chord
 
 
@@ -67,7 +65,7 @@ def _read_from_the_page(sheet: LeadSheet) -> Iterator[tuple[int, int]]:
 
 def _melody(chart: Chart, attacks: Attacks, piece: Piece) -> float:
     ticks, pitches = np.array(attacks, float).reshape(-1, 2).T
-    if pair := _SWUNG_PAIR.get(chart.feel):
+    if pair := SWUNG_PAIR.get(chart.feel):
         ticks += pair / 6 * ((ticks - chart.bars[0].end) % pair == pair // 2)
     true, found = labelled_tune(piece), np.zeros(len(ticks), NOTE)
     found["onset"], found["pitch"] = _quarters(chart, ticks, piece), pitches

@@ -11,7 +11,7 @@ from score2lead.score import Array
 from score2lead.selection.budget import ranks
 
 # Gains and costs are in expected right notes.
-_WORTH_WRITING = 0.35
+_WORTH_WRITING = 0.4
 _PART_CHANGE = 0.45
 _WIDE_LEAP = 0.25
 _MINOR_PART, _A_SEMITONE_UP = 0.05, 2e-4  # break ties between doublings

@@ -42,6 +42,8 @@ def chart_bars(
     starts = timeline.bar_starts
     begin = min([notes[0].start, *(at for at, _ in chords[:1])])
     finish = max([notes[-1].end - 1, *(at for at, chord in chords if chord)])
+    if chords and chords[-1][1]:  # the band may play on under the last chord
+        finish = max(finish, int(timeline.nearest_tick(score.notes["onset"][-1:], TICKS // 4)[0]))
     first, last = index_at(starts[:-1], [begin, finish]).tolist()
     markers, textures = _markers(score, timeline, last - first), _textures(score, timeline)
     bars = [

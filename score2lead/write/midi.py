@@ -7,8 +7,7 @@ from collections.abc import Callable
 import numpy as np
 from mido import MetaMessage
 
-from score2lead.chart import TICKS, bar_ticks
-from score2lead.marks import SWING, SWING_16THS
+from score2lead.chart import SWUNG_PAIR, TICKS, bar_ticks
 from score2lead.page import Page, Part
 from score2lead.pitches import Key, pitch_class, pitch_name, spell_near
 from score2lead.score import run_starts
@@ -18,7 +17,6 @@ from score2lead.write.midi_file import Timed, note_messages, tempo_message, to_b
 
 _LOWEST_BASS, _LOWEST_VOICE, _C3 = 36, 52, 48
 _NO_SILENCE = 0.002  # seconds: a tick or two
-_SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}
 
 
 def close_voicing(chord: Chord) -> list[int]:
@@ -39,7 +37,7 @@ def render(page: Page, voicing: Callable[[Chord], list[int]] = close_voicing) ->
     downbeat = chart.bars[0].length - bar_ticks(chart.bars[0].meter)
 
     def played(tick: int) -> float:
-        pair = _SWUNG_PAIR.get(chart.feel)
+        pair = SWUNG_PAIR.get(chart.feel)
         return lead_in + (tick + (pair / 6 if pair and (tick - downbeat) % pair == pair // 2 else 0)) / TICKS
 
     for note in chart.notes:
