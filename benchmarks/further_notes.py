@@ -13,9 +13,9 @@ from score2lead.analysis import Analysis
 from score2lead.arrays import group_maximum
 from score2lead.chords.recognise import recognise_chords
 from score2lead.evaluation.evaluate import reconstruction_figures
+from score2lead.logits import KEEP, note_events, skyline_scores
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows
 from score2lead.selection.budget import Budget, top_k
-from score2lead.selection.scores import KEEP, note_events, skyline_scores
 from score2lead.tokens import DURATION, PITCH, tokenize
 from score2lead.training.corpus import open_corpora
 

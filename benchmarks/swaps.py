@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from score2lead.model.config import Shape
 from score2lead.model.find import find_model
 from score2lead.model.weights import load_network, stacked
 from score2lead.networks.roll import Frames
 from score2lead.networks.topk import drawn_top_k
+from score2lead.shape import Shape
 from score2lead.tokens import PITCH, TYPE, Kind
 from score2lead.training.batches import Sampler
 from score2lead.training.corpus import open_corpora

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from score2lead.errors import InputError, ModelError
+from score2lead.logits import KEEP
 from score2lead.model.find import SKYLINE, find_model
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network
@@ -20,7 +21,6 @@ from score2lead.pipeline import Converter, Source
 from score2lead.read import read_file, read_score
 from score2lead.score import Array, Clock, index_at, run_starts
 from score2lead.selection.budget import top_k
-from score2lead.selection.scores import KEEP
 from score2lead.tokens import BEAT, MAX_BEAT, STEPS_A_BEAT, TYPE, Events, Kind, note_columns, target_sequence
 from score2lead.windows import padded
 from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening

@@ -11,12 +11,12 @@ from score2lead.arrays import logit, moving_sum, sigmoid
 from score2lead.features.context import reviser_inputs
 from score2lead.features.events import scored_events, scorer_inputs
 from score2lead.features.repetition import pooled_over_repeats
+from score2lead.logits import KEEP, LEAD, TUNE, note_events, skyline_scores, unscored_outputs
 from score2lead.model.runtime import Model
 from score2lead.score import Array
 from score2lead.selection.budget import Budget
 from score2lead.selection.cases import notes_to_score
 from score2lead.selection.melody import Selection, every_onset, with_rests
-from score2lead.selection.scores import KEEP, LEAD, TUNE, note_events, skyline_scores, unscored_outputs
 from score2lead.tokens import STEPS_A_BEAT
 
 _CONTEXT_BEATS = 8  # that the scorer sees on each side of an interlude

@@ -9,12 +9,12 @@ from score2lead.chords.doubts import chord_doubts
 from score2lead.chords.keys import find_keys
 from score2lead.chords.recognise import ChordChances, recognise_chords
 from score2lead.features.harmony import harmony_inputs
-from score2lead.model.config import Shape
-from score2lead.model.outputs import NEWEST, QUALITIES, HarmonyLogits, harmony_outputs
+from score2lead.features.outputs import NEWEST, QUALITIES, HarmonyLogits, harmony_outputs
 from score2lead.model.weights import stacked
 from score2lead.networks import NETWORKS
 from score2lead.read import read_score
 from score2lead.score import CHORD
+from score2lead.shape import Shape
 from score2lead.symbols import parse_chord
 from score2lead.tokens import DURATION, FIELD_SIZES, tokenize
 from score2lead.vocabulary import CLASSES, NAMES, NO_CHORD_CLASS, class_of

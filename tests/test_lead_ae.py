@@ -9,7 +9,6 @@ from scores import EXAMPLES, line, midi
 
 from score2lead.analysis import Analysis
 from score2lead.evaluation.evaluate import reconstruction_figures
-from score2lead.model.config import Shape
 from score2lead.model.runtime import Model
 from score2lead.model.weights import stacked
 from score2lead.networks.fill import fill
@@ -20,6 +19,7 @@ from score2lead.networks.topk import drawn_top_k
 from score2lead.read import read_score
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, paper_sheet, reconstruct_score
 from score2lead.score import CHORD
+from score2lead.shape import Shape
 from score2lead.tokens import DURATION, INSTRUMENT, PITCH, TYPE, Kind, note_columns, tokenize
 from score2lead.training.corpus import open_corpora, write_corpus
 from score2lead.training.examples import event_windows

@@ -8,13 +8,13 @@ from score2lead.analysis import Analysis
 from score2lead.arrays import logit
 from score2lead.features.events import scored_events
 from score2lead.features.repetition import pooled_over_repeats
-from score2lead.model.config import Shape
 from score2lead.model.runtime import Model
 from score2lead.read import read_score
 from score2lead.score import CHORD, index_at
 from score2lead.selection.budget import Budget
 from score2lead.selection.melody import with_rests
 from score2lead.selector import Selector
+from score2lead.shape import Shape
 from score2lead.tokens import tokenize
 
 NO_CHORDS = np.zeros(0, CHORD)

@@ -6,10 +6,10 @@ from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, m
 
 from score2lead import OptionError
 from score2lead.chart import TICKS
+from score2lead.features.outputs import BeatLogits
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
 from score2lead.meter.header import is_out_of_step
 from score2lead.meter.tracker import track
-from score2lead.model.outputs import BeatLogits
 from score2lead.pitches import pitch_class
 from score2lead.read import read_score
 from score2lead.score import Meter

@@ -7,11 +7,11 @@ from score2lead import Converter
 from score2lead.features.beats import beat_inputs
 from score2lead.features.events import scorer_inputs
 from score2lead.features.harmony import harmony_inputs
-from score2lead.model.config import Shape
-from score2lead.model.outputs import NEWEST
+from score2lead.features.outputs import NEWEST
 from score2lead.model.weights import batched_network, stacked
 from score2lead.networks import NETWORKS
 from score2lead.networks.generate import generate
+from score2lead.shape import Shape
 from score2lead.tokens import BEAT, INSTRUMENT, TYPE, Kind
 from score2lead.training.corpus import open_corpora
 from score2lead.training.examples import event_windows

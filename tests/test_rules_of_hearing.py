@@ -14,17 +14,17 @@ from score2lead.arrays import logit, sigmoid
 from score2lead.chords.keys import find_keys
 from score2lead.chords.recognise import recognise_chords
 from score2lead.features.beats import FRAMES_A_SECOND
+from score2lead.features.outputs import BEAT_COUNTS
+from score2lead.logits import TUNE as TO_BE_THE_TUNE
 from score2lead.meter import _starting_at
 from score2lead.meter.bars import Barring, barred
 from score2lead.meter.beats import Tracked, follow_beats
 from score2lead.meter.downbeats import HANDICAPS, Accents, odd_bar_costs, ranked_barrings, with_the_playing
 from score2lead.meter.grid import grid_offset
-from score2lead.model.outputs import BEAT_COUNTS
 from score2lead.model.runtime import Model
 from score2lead.pitches import Key
 from score2lead.read import read_score
 from score2lead.score import CHORD, Meter
-from score2lead.selection.scores import TUNE as TO_BE_THE_TUNE
 from score2lead.selector import Selector
 from score2lead.vocabulary import NAMES
 

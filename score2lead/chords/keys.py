@@ -6,7 +6,7 @@ import numpy as np
 
 from score2lead.arrays import log_softmax, sticky_path, tally
 from score2lead.features.harmony import frame_times
-from score2lead.model.outputs import HarmonyLogits
+from score2lead.features.outputs import HarmonyLogits
 from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import Array, Score, index_at, run_starts
 from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS

@@ -6,7 +6,7 @@ import numpy as np
 
 from score2lead.arrays import log_softmax, sigmoid, sticky_path
 from score2lead.features.harmony import frame_times
-from score2lead.model.outputs import HarmonyLogits
+from score2lead.features.outputs import HarmonyLogits
 from score2lead.score import CHORD, Array, Score, metrical_levels, run_starts
 from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
 

@@ -15,6 +15,7 @@ from score2lead.errors import InputError, OptionError
 from score2lead.evaluation import metrics
 from score2lead.evaluation.cases import labelled_tune
 from score2lead.evaluation.sheet_figures import WHOLE_TUNE
+from score2lead.logits import skyline_scores
 from score2lead.model.find import SKYLINE
 from score2lead.model.runtime import Model
 from score2lead.pipeline import Converter
@@ -23,7 +24,6 @@ from score2lead.score import Array, Score
 from score2lead.selection.budget import top_k
 from score2lead.selection.melody import Selection
 from score2lead.selection.rests import rest_lengths
-from score2lead.selection.scores import skyline_scores
 from score2lead.tokens import Events, note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora

@@ -13,9 +13,9 @@ from score2lead.features.named import require_known
 from score2lead.features.parts import BLOCK_STEPS
 from score2lead.features.repetition import pooled_over_repeats
 from score2lead.features.voicing import EIGHTH, OCTAVE, PartLines
-from score2lead.model.config import Shape
+from score2lead.logits import NEVER
 from score2lead.score import Array, Score, metrical_levels
-from score2lead.selection.scores import NEVER
+from score2lead.shape import Shape
 from score2lead.tokens import STEPS_A_BEAT, to_steps
 from score2lead.windows import Inputs
 

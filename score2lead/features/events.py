@@ -13,7 +13,7 @@ from score2lead.features.parts import part_features
 from score2lead.features.phrasing import phrasing_features
 from score2lead.features.repetition import ostinato_features, recurrence_features
 from score2lead.features.voicing import MIDDLE_C, OCTAVE, PartLines, vertical_features
-from score2lead.model.config import Shape
+from score2lead.logits import OUTPUTS
 from score2lead.score import (
     CHORD,
     NOTE,
@@ -27,7 +27,7 @@ from score2lead.score import (
     place_in_bar,
     run_starts,
 )
-from score2lead.selection.scores import OUTPUTS
+from score2lead.shape import Shape
 from score2lead.tokens import STEPS_A_BEAT, Events, to_steps, tokenize
 from score2lead.vocabulary import BASIC_CLASSES, CHORD_TONES, NAMES
 from score2lead.windows import Inputs

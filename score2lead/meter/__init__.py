@@ -9,6 +9,7 @@ import numpy as np
 
 from score2lead.errors import OptionError
 from score2lead.features.harmony import FRAMES_A_QUARTER, frame_times
+from score2lead.features.outputs import BeatLogits, HarmonyLogits
 from score2lead.meter import header
 from score2lead.meter.bars import Barring, barred, opening_meter, shifted
 from score2lead.meter.beats import Tracked, follow_beats
@@ -22,9 +23,8 @@ from score2lead.meter.downbeats import (
     with_the_playing,
 )
 from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo
-from score2lead.model.config import Shape
-from score2lead.model.outputs import BeatLogits, HarmonyLogits
 from score2lead.score import EPSILON, Array, Clock, Doubt, Meter, Score
+from score2lead.shape import Shape
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
 _ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 18.0

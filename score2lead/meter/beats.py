@@ -8,9 +8,9 @@ import numpy as np
 
 from score2lead.arrays import log_softmax, sigmoid
 from score2lead.features.beats import FRAMES_A_SECOND
+from score2lead.features.outputs import BEAT_COUNTS, BEAT_PERIODS, BeatLogits
 from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
 from score2lead.meter.tracker import track
-from score2lead.model.outputs import BEAT_COUNTS, BEAT_PERIODS, BeatLogits
 from score2lead.score import Array, Clock, Meter, Score, bars_from_meters, distinct_order
 
 _COMPOUND_FROM = 0.6  # the mean chance; swing is also in threes, and is written in simple time

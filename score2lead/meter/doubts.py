@@ -6,10 +6,10 @@ import numpy as np
 
 from score2lead.arrays import sigmoid
 from score2lead.features.beats import FRAMES_A_SECOND
+from score2lead.features.outputs import BEAT_PERIODS
 from score2lead.meter.bars import Barring
 from score2lead.meter.beats import Tracked, period_belief
 from score2lead.meter.downbeats import Accents
-from score2lead.model.outputs import BEAT_PERIODS
 from score2lead.score import Array, Doubt, Score
 
 _WORTH_TELLING = 0.3  # the least risk

@@ -10,9 +10,9 @@ import numpy as np
 from score2lead.arrays import log_softmax, sigmoid, sticky_path
 from score2lead.features.beats import FRAMES_A_SECOND
 from score2lead.features.harmony import FRAMES_A_QUARTER, frame_times
+from score2lead.features.outputs import METERS, HarmonyLogits
 from score2lead.meter.bars import Barring, shifted
 from score2lead.meter.beats import Tracked
-from score2lead.model.outputs import METERS, HarmonyLogits
 from score2lead.score import Array, Meter, Score, index_at
 
 # Each meter's handicap, in nats for every four quarter notes.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from score2lead.arrays import sigmoid
-from score2lead.model.outputs import BeatLogits
+from score2lead.features.outputs import BeatLogits
 from score2lead.score import Array
 
 _STEPS_A_BEAT = 24  # time is searched in these shares of the usual beat, so cost follows the number of beats

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from score2lead.errors import ModelError
-from score2lead.model.config import Shape
+from score2lead.shape import Shape
 
 FORMAT = 2  # since version 0.2.0, shapes list their features, outputs and chord qualities
 CONFIG, CARD = "config.json", "README.md"

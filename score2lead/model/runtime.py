@@ -10,11 +10,11 @@ from concurrent.futures import ThreadPoolExecutor
 from score2lead.errors import ModelError, OptionError
 from score2lead.features.beats import beat_inputs
 from score2lead.features.harmony import harmony_inputs
-from score2lead.model.config import Shape
+from score2lead.features.outputs import BeatLogits, HarmonyLogits, beat_outputs, chord_classes, harmony_outputs
 from score2lead.model.find import DEFAULT, SKYLINE, chosen_name, find_model
 from score2lead.model.folder import ModelFolder
-from score2lead.model.outputs import BeatLogits, HarmonyLogits, beat_outputs, chord_classes, harmony_outputs
 from score2lead.score import Array, Score
+from score2lead.shape import Shape
 from score2lead.windows import Inputs, Network, run_in_windows
 
 _OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window

@@ -7,9 +7,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from score2lead.features.beats import feature_names
-from score2lead.model.config import Shape
-from score2lead.model.outputs import beat_widths
+from score2lead.features.outputs import beat_widths
 from score2lead.networks.layers import Recurrence
+from score2lead.shape import Shape
 
 _DILATIONS = (1, 2, 4, 8, 16, 32, 64)
 _GROUP = 4  # frames
@@ -65,7 +65,7 @@ class BeatNetwork(nn.Module):
         return {"frames": torch.ones(1, self.shape.window, self.frames.in_features)}
 
     def forward(self, frames: Tensor) -> Tensor:
-        """To [B, N, columns], laid out as in model/outputs.py."""
+        """To [B, N, columns], laid out as in features/outputs.py."""
         return self.head(self.blocks(self.frames(frames)))
 
 

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from score2lead.features.harmony import BAR_FEATURES, channel_names
-from score2lead.model.config import Shape
-from score2lead.model.outputs import METER_OUTPUTS, chord_classes, harmony_widths
+from score2lead.features.outputs import METER_OUTPUTS, chord_classes, harmony_widths
 from score2lead.networks.layers import Recurrence, feed_forward
+from score2lead.shape import Shape
 from score2lead.vocabulary import SEVENTH, TENSIONS, TRIAD
 
 _SHARED_WIDTH = 8  # what each root tells the other eleven
@@ -44,7 +44,7 @@ class HarmonyBlock(nn.Module):
 
 
 class _Network(nn.Module):
-    """`forward` leads to [B, N, 12, columns], laid out as in model/outputs.py."""
+    """`forward` leads to [B, N, 12, columns], laid out as in features/outputs.py."""
 
     def __init__(self, shape: Shape) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from score2lead.model.config import Shape
+from score2lead.shape import Shape
 from score2lead.tokens import BEAT, FIELD_SIZES, MAX_BEAT
 
 Rotation = tuple[Tensor, Tensor]  # cosines and sines, [B, 1, N, D / H]

@@ -13,10 +13,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from score2lead.features.named import require_known
-from score2lead.model.config import Shape
 from score2lead.networks.layers import EncoderBlock, FieldEmbedding, rotation
 from score2lead.networks.lead2score import Lead2Score
 from score2lead.networks.roll import KEYS, LOWEST, Frames
+from score2lead.shape import Shape
 from score2lead.tokens import (
     DURATION,
     FIELD_SIZES,

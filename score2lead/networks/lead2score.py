@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 import torch
 from torch import Tensor, nn
 
-from score2lead.model.config import Shape
 from score2lead.networks.layers import Attention, EncoderBlock, FieldEmbedding, Rotation, rebased, rotation
+from score2lead.shape import Shape
 from score2lead.tokens import BEAT, FIELD_SIZES, INSTRUMENT, POSITION, PROGRAMS, STEPS_A_BEAT
 
 _LONGEST_PREAMBLE = len(PROGRAMS) + 3

@@ -5,8 +5,8 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from score2lead.model.config import Shape
 from score2lead.networks.layers import Recurrence, feed_forward
+from score2lead.shape import Shape
 
 
 class Reviser(nn.Module):

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from score2lead.features.events import features_of
-from score2lead.model.config import Shape
+from score2lead.logits import OUTPUTS
 from score2lead.networks.layers import EncoderBlock, FieldEmbedding, Recurrence, feed_forward, rebased, rotation
-from score2lead.selection.scores import OUTPUTS
+from score2lead.shape import Shape
 from score2lead.tokens import DURATION, INSTRUMENT, TYPE, Kind
 
 _AFTER_EVERY_PART = 1024

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from score2lead.arrays import sigmoid
+from score2lead.logits import LEAD, TUNE, note_events
 from score2lead.score import Array, Doubt, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
 from score2lead.selection.interludes import without_figures, without_flourishes
 from score2lead.selection.rests import rest_lengths
-from score2lead.selection.scores import LEAD, TUNE, note_events
 from score2lead.tokens import STEPS_A_BEAT, Events
 
 

@@ -7,9 +7,9 @@ import torch
 from numpy.random import Generator
 
 from score2lead.features.beats import FRAMES_A_SECOND, beat_inputs
-from score2lead.model.config import Shape
-from score2lead.model.outputs import BEAT_COUNTS, BEAT_PERIODS, beat_outputs
+from score2lead.features.outputs import BEAT_COUNTS, BEAT_PERIODS, beat_outputs
 from score2lead.score import Array, index_at
+from score2lead.shape import Shape
 from score2lead.training.augment import augmented, merged
 from score2lead.training.band.combo import combo
 from score2lead.training.band.study import study

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.features.events import scored_events, scorer_inputs
-from score2lead.model.config import Shape
+from score2lead.logits import skyline_scores, unscored_outputs
 from score2lead.score import Array, index_at, run_starts
 from score2lead.selection.budget import Budget, top_k
-from score2lead.selection.scores import skyline_scores, unscored_outputs
+from score2lead.shape import Shape
 from score2lead.tokens import BEAT, MAX_BEAT, PROGRAMS, target_sequence, tokenize
 from score2lead.training.augment import merged, transposed
 from score2lead.training.layouts import presented

@@ -8,10 +8,10 @@ from numpy.random import Generator
 
 from score2lead.arrays import held
 from score2lead.features.harmony import FRAMES_A_QUARTER, Roll, frame_times, harmony_inputs
-from score2lead.model.config import Shape
-from score2lead.model.outputs import METERS, chord_classes, harmony_outputs
+from score2lead.features.outputs import METERS, chord_classes, harmony_outputs
 from score2lead.pitches import pitch_class
 from score2lead.score import Array, Score, downbeats, index_at, metrical_levels, run_starts
+from score2lead.shape import Shape
 from score2lead.training.augment import augmented, moved
 from score2lead.training.band.combo import combo
 from score2lead.training.batches import Batch

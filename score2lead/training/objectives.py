@@ -9,10 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from score2lead.logits import KEEP, LEAD, TUNE
 from score2lead.networks.lead2roll import Lead2Roll
 from score2lead.networks.roll import Frames
 from score2lead.networks.topk import drawn_top_k, hard_top_k, relaxed_top_k
-from score2lead.selection.scores import KEEP, LEAD, TUNE
 from score2lead.tokens import INSTRUMENT, TYPE, Kind
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED

@@ -7,10 +7,10 @@ from numpy.random import Generator
 
 from score2lead.analysis import Analysis
 from score2lead.features.context import reviser_inputs
-from score2lead.model.config import Shape
+from score2lead.logits import LEAD, NEVER, TUNE, note_events
 from score2lead.score import Array
-from score2lead.selection.scores import LEAD, NEVER, TUNE, note_events
 from score2lead.selector import Selector
+from score2lead.shape import Shape
 from score2lead.tokens import tokenize
 from score2lead.training.batches import Batch
 from score2lead.training.examples import cut, melody_targets

@@ -20,9 +20,9 @@ from pydantic import (
 )
 
 from score2lead.errors import OptionError
-from score2lead.model.config import Shape
 from score2lead.model.folder import NETWORK_NAMES
 from score2lead.selection.budget import Budget
+from score2lead.shape import Shape
 
 STAGES = ("encoder", "decoder", "joint", "reviser", "harmony", "beats")
 _HEAD_WIDTH_STEP = 8  # a head's rotary pairs are shared out in quarters

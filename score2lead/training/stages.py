@@ -16,15 +16,15 @@ from torch.utils.tensorboard import SummaryWriter
 from score2lead.errors import InputError, OptionError
 from score2lead.features.context import known_context_features
 from score2lead.features.events import TOKEN_QUALITIES, known_features
+from score2lead.features.outputs import NEWEST
 from score2lead.files import write_atomically
-from score2lead.model.config import Shape
+from score2lead.logits import OUTPUTS
 from score2lead.model.find import find_model
-from score2lead.model.outputs import NEWEST
 from score2lead.model.runtime import Model
 from score2lead.model.weights import load_network, save_network
 from score2lead.networks import NETWORKS, lead2roll
-from score2lead.selection.scores import OUTPUTS
 from score2lead.selector import Selector
+from score2lead.shape import Shape
 from score2lead.training import beats, checkpoint, examples, harmony, objectives, reviser
 from score2lead.training.batches import Cutter, Sampler
 from score2lead.training.card import write_card

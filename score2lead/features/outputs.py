@@ -10,8 +10,8 @@ import numpy as np
 
 from score2lead.features import beats, harmony
 from score2lead.features.named import require_known
-from score2lead.model.config import Shape
 from score2lead.score import Array, Meter
+from score2lead.shape import Shape
 from score2lead.vocabulary import NAMES, NO_CHORD_CLASS
 
 BEAT_PERIODS = beats.FRAMES_A_SECOND * np.geomspace(0.25, 2.0, 49)  # in frames
