@@ -21,3 +21,4 @@ score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/d
 score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
 score2lead train-reviser corpora/{pop,band,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
 score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
+score2lead pretrain-decoder corpora/{pop,band,songs,orchestra,hymns} -o runs/default --config "$CONFIG"

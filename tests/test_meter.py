@@ -7,6 +7,7 @@ from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, m
 from score2lead import OptionError
 from score2lead.chart import TICKS
 from score2lead.features.outputs import BeatLogits
+from score2lead.meter.beats import _at_the_written_level
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
 from score2lead.meter.header import is_out_of_step
 from score2lead.meter.tracker import track
@@ -196,3 +197,8 @@ def test_six_signs_are_of_the_kind_that_came_before(convert, before, after):
 def test_a_time_signature_that_is_a_tick_late_holds_from_the_start():
     score = read_score(midi(line([60] * 12), meter=None, extra=[(1 / 480, time_signature(3, 4))]))
     assert score.bars[["start", "beats"]].tolist() == [(0, 3), (3, 3), (6, 3), (9, 3)]
+
+
+def test_beats_that_are_the_bars_of_a_waltz_are_divided_in_three():
+    onsets = np.arange(48) / 2
+    assert np.diff(_at_the_written_level(onsets[::3], onsets)) == pytest.approx(0.5)

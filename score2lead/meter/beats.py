@@ -15,7 +15,7 @@ from score2lead.score import Array, Clock, Meter, Score, bars_from_meters, disti
 
 _COMPOUND_FROM = 0.6  # the mean chance; swing is also in threes, and is written in simple time
 _PERIOD_SMOOTHING = np.hanning(9)
-_SLOW_BEAT_SECONDS = 0.95
+_SLOW_BEAT_SECONDS, _BAR_SECONDS = 0.95, 1.2  # a slow ballad may swing, but nobody counts slower than the second
 _SLACK = 0.06  # beats by which a played note may miss its place
 _ON_THE_STEP = 0.08  # beats
 _NEARLY_ALL, _MOST, _CLEARLY_MORE, _SOME = 0.95, 0.7, 0.25, 0.1  # shares of the notes
@@ -77,10 +77,13 @@ def _at_the_written_level(beats: Array, onsets: Array) -> Array:
     def share_on(step: float, first: int = 0) -> float:
         return float(np.mean(np.abs((counted - first + step / 2) % step - step / 2) < _ON_THE_STEP))
 
+    period = np.median(np.diff(beats))
     first = max((0, 1), key=lambda each: share_on(2 / 3, each))
     if share_on(2 / 3, first) > max(_MOST, share_on(1 / 4) + _CLEARLY_MORE):  # two beats across each bar of a waltz
         places = np.arange(first, len(beats) - 1, 2 / 3)
-    elif np.median(np.diff(beats)) > _SLOW_BEAT_SECONDS and share_on(1 / 2) > _NEARLY_ALL > share_on(1) + _SOME:
+    elif period > _BAR_SECONDS and share_on(1 / 3) > share_on(1 / 4) + _CLEARLY_MORE:  # a waltz's bars
+        places = np.arange(0, len(beats) - 1, 1 / 3)
+    elif period > _SLOW_BEAT_SECONDS and share_on(1 / 2) > _NEARLY_ALL > share_on(1) + _SOME:
         places = np.arange(0, len(beats) - 1, 1 / 2)  # so slow a beat would have sixteenths
     elif share_on(2, even := max((0, 1), key=lambda each: share_on(2, each))) > _NEARLY_ALL:  # every other is empty
         places = np.arange(even, len(beats), 2)

@@ -16,8 +16,8 @@ _WORTH_TELLING = 0.3  # the least risk
 _SAME_TEMPO = 1.3  # the ratio within which a period is only drift
 _SAME_BARRING = 0.9  # the share of the bar lines
 # Logistic fits on validation pieces. The first number is the bias, and the others weigh the evidence.
-_TEMPO_FIT = (3.0, -5.0)
-_BAR_LINE_FIT = (3.0, -7.0, 2.0, -3.0)
+_TEMPO_FIT = (4.5, -7.7)
+_BAR_LINE_FIT = (7.3, -9.7, 0.3, -6.4)
 
 
 def tempo_doubts(score: Score, tracked: Tracked) -> tuple[Doubt, ...]:
