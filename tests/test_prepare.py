@@ -10,7 +10,6 @@ from scores import HARMONY, TUNE, midi, moved, musicxml
 from scores import xml_note as n
 
 from score2lead import InputError, OutputError
-from score2lead.training.band import arrange
 from score2lead.training.band.arrange import arrangements
 from score2lead.training.corpus import open_corpora, write_corpus
 from score2lead.training.datasets import find_pieces
@@ -146,14 +145,6 @@ def test_arrangements_are_labelled_and_repeatable(corpus):
     assert [each.score.notes.tolist() for each in first] == [each.score.notes.tolist() for each in second]
     assert all(each.split == "validation" and each.melody_labelled for each in first)
     assert max(len(each.score.parts) for each in first) > 4
-
-
-@pytest.mark.skipif(not shutil.which("mma"), reason="needs the mma program")
-def test_plain_arrangements_keep_the_composed_tune(corpus, monkeypatch):
-    monkeypatch.setitem(arrange._CHANCES, "invented", 1.0)
-    piece = open_corpora([corpus], "validation")[0].load()
-    (plain,), (other,) = (arrangements(piece, 1, 0, is_plain) for is_plain in (True, False))
-    assert len(plain.score.bars) == len(piece.score.bars) != len(other.score.bars)
 
 
 def test_a_folder_that_cannot_be_read_stops_the_search(tmp_path, song, monkeypatch):

@@ -36,7 +36,6 @@ def arrange(
     corpora: Annotated[list[Path], Argument(metavar="CORPUS...", help="Corpora with melody and chord labels.")],
     output: Corpus,
     copies: Annotated[int, Option(min=1, help="Arrangements of each piece.")] = 3,
-    plain: Annotated[bool, Option("--plain", help="No invented or quiet tunes, and no improviser.")] = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     force: Force = False,
@@ -44,7 +43,7 @@ def arrange(
     """Make a corpus of labelled band arrangements. Needs the mma program."""
     from score2lead.training.prepare import arranging_tasks
 
-    write_tasks(arranging_tasks(corpora, copies, seed, plain), output, jobs, force)
+    write_tasks(arranging_tasks(corpora, copies, seed), output, jobs, force)
 
 
 def write_tasks(tasks: "list[Task]", output: Path, jobs: int | None, force: bool = False) -> None:

@@ -33,10 +33,10 @@ def chorale_tasks(model: str | None = DEFAULT) -> list[Task]:
     return [(path.name, partial(_read, partial(chorales.load, path), model)) for path in chorales.paths()]
 
 
-def arranging_tasks(corpora: Sequence[Path], copies: int, seed: int, plain: bool) -> list[Task]:
+def arranging_tasks(corpora: Sequence[Path], copies: int, seed: int) -> list[Task]:
     styles()
     return [
-        (entry.facts["name"], partial(_arrange, tuple(corpora), index, copies, seed, plain))
+        (entry.facts["name"], partial(_arrange, tuple(corpora), index, copies, seed))
         for index, entry in enumerate(_entries(tuple(corpora)))
         if entry.has("melody") and entry.has("chords") and entry.facts["split"] != "test"
     ]
@@ -60,8 +60,8 @@ def _entries(corpora: tuple[Path, ...]) -> list[Entry]:
     return open_corpora(corpora)
 
 
-def _arrange(corpora: tuple[Path, ...], index: int, copies: int, seed: int, plain: bool) -> list[Piece]:
-    return arrangements(_entries(corpora)[index].load(), copies, seed, plain)
+def _arrange(corpora: tuple[Path, ...], index: int, copies: int, seed: int) -> list[Piece]:
+    return arrangements(_entries(corpora)[index].load(), copies, seed)
 
 
 def _read(loader: Loader, model: str | None) -> list[Piece]:

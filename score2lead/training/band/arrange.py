@@ -55,8 +55,6 @@ _CHANCES = {
     "any_program": 0.25, "borrowed_introduction": 0.5, "solo": 0.6, "obbligato": 0.3, "changes_by_section": 0.5,
     "doubled_accompaniment": 0.12, "bass_riff": 0.2,
 }  # fmt: skip
-# Plain bands are as most real ones: a composed tune that stands out, and no improviser over it.
-_PLAIN_CHANCES = _CHANCES | {"invented": 0.0, "obbligato": 0.0}
 _COPIES_A_BACKING = 3  # MMA is the slow step
 _PHRASE_GAP = 1.5  # quarter notes between onsets, at which another instrument may take the tune over
 _SWUNG_BACKING = 0.08  # the share of onsets on a beat's last third
@@ -67,14 +65,13 @@ class _Band:
     rng: Generator
     looseness: float
     off_beat: float  # where the second eighth of a beat falls
-    is_plain: bool
     parts: list[Part] = field(default_factory=list)
     velocities: list[float] = field(default_factory=list)
     notes: list[Array] = field(default_factory=list)
     roles: list[Array] = field(default_factory=list)
 
     def happens(self, event: str) -> bool:
-        return self.rng.random() < _chances(self.is_plain)[event]
+        return self.rng.random() < _CHANCES[event]
 
     def seat(self, programs: list[int], level: float = 0) -> int:
         """One more part. `level` is how far it tends to stand out in the mix."""
@@ -117,29 +114,25 @@ class _Band:
         return swung
 
 
-def _chances(plain: bool) -> dict[str, float]:
-    return _PLAIN_CHANCES if plain else _CHANCES
-
-
-def arrangements(piece: Piece, copies: int, seed: int, plain: bool = False) -> list[Piece]:
+def arrangements(piece: Piece, copies: int, seed: int) -> list[Piece]:
     rng = np.random.default_rng([seed, zlib.crc32(piece.name.encode(errors="replace"))])
     source = Song.of(piece, rng)
     if source is None:
         return []
     pieces = []
     for first in range(0, copies, _COPIES_A_BACKING):
-        song = invented(source, rng) if rng.random() < _chances(plain)["invented"] else source
+        song = invented(source, rng) if rng.random() < _CHANCES["invented"] else source
         song = coloured(song, rng) if rng.random() < _CHANCES["coloured"] else song
         backing = play_backing(song, rng) if song.piece.kind != "pop" or rng.random() < _CHANCES["backed"] else None
         for copy in range(first, min(first + _COPIES_A_BACKING, copies)):
             is_backed = copy - first < _COPIES_A_BACKING - 1
-            pieces.append(_arranged(song, backing if is_backed else None, rng, f"{piece.name}#{copy}", plain))
+            pieces.append(_arranged(song, backing if is_backed else None, rng, f"{piece.name}#{copy}"))
     return pieces
 
 
-def _arranged(song: Song, backing: Score | None, rng: Generator, name: str, plain: bool) -> Piece:
+def _arranged(song: Song, backing: Score | None, rng: Generator, name: str) -> Piece:
     swings = _swings(backing) if backing else rng.random() < _CHANCES["swung"]
-    band, tune = _Band(rng, rng.choice([0, 0, 0.4, 0.9]), 2 / 3 if swings else 0.5, plain), sung(song, rng)
+    band, tune = _Band(rng, rng.choice([0, 0, 0.4, 0.9]), 2 / 3 if swings else 0.5), sung(song, rng)
     drums = np.zeros(0, NOTE)
     if band.happens("duo"):  # the plainest kind of file
         band.looseness = 0
@@ -205,7 +198,6 @@ def _add_voices(band: _Band, song: Song, tune: Array) -> None:
     """The tune, perhaps passed between instruments, with its doublings, echo and harmony voices."""
     rng = band.rng
     singers, level = int(rng.choice([1] * 9 + [2, 2, 3])), rng.choice([1, 1, 1, 0.5, 0, -1])
-    level = 1 if band.is_plain else level
     opens = np.diff(tune["onset"], prepend=0) >= _PHRASE_GAP
     phrase_starts = np.maximum.accumulate(np.arange(len(tune)) * opens)
     singer_of = rng.integers(singers, size=song.SECTIONS)
