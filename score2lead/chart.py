@@ -18,6 +18,7 @@ from score2lead.symbols import Chord
 TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
 SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}  # the length of a long and a short note, by feel
 Change = tuple[int, Chord | None]  # None is N.C.
+_NO_INSTRUMENT = "track|channel|part|staff|untitled|bridge|intro|verse|chorus|melody"  # how such part names start
 Timed = TypeVar("Timed", bound=tuple)
 
 
@@ -136,7 +137,7 @@ class PartShare(NamedTuple):
     @property
     def player(self) -> str:
         """Its name, where that looks like an instrument's, or else that of its General MIDI sound."""
-        is_a_name = re.fullmatch(r"(?!(?i:track|channel|part|staff|untitled))[^\W\d_][\w .'-]{2,19}", self.name)
+        is_a_name = re.fullmatch(rf"(?!(?i:{_NO_INSTRUMENT}))[^\W\d_][\w .'-]{{2,19}}", self.name)
         return self.name if is_a_name else instrument_name(self.program)
 
 

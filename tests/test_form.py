@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, musicxml, tree
 from scores import xml_note as n
 
-from score2lead.chart import BEAT_SLASH, CUE, TICKS
+from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare
 from score2lead.form.phrases import phrase_starts
 from score2lead.read.musicxml_document import read_document
 
@@ -210,3 +210,8 @@ def test_passes_that_differ_in_every_bar_are_written_out():
         other = changed(other, index)
     sheet = sheet_of(VERSE + other)
     assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
+
+
+@pytest.mark.parametrize(("name", "player"), [("Fiddle", "Fiddle"), ("BRIDGE", "Violin"), ("Track 2", "Violin")])
+def test_a_soloist_is_named_for_an_instrument(name, player):
+    assert PartShare(name, 40, 0, 0, 0, 0).player == player
