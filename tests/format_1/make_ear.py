@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-
 from score2lead.model.config import Shape
+
 from score2lead.model.runtime import Model
 from score2lead.training.corpus import open_corpora
 from score2lead.training.settings import resolve
