@@ -69,3 +69,8 @@ def sticky_path(gains: Array, switch_costs: Array) -> Array:
         path[step] = state
         state = state if stays[step, state] else leaders[step]
     return path
+
+
+def evenly_spread(count: int, most: int) -> Array:
+    """Up to `most` indices below `count`, from the first to the last."""
+    return np.unique(np.linspace(0, count - 1, min(most, count)).round().astype(int))

@@ -104,7 +104,6 @@ class Texture(NamedTuple):
     loudness: float = 0.0  # mean velocity
     lowest: int = 0
     crash: bool = False  # a cymbal on the first beat
-    drum_hits: int = 0
 
 
 class Bar(NamedTuple):

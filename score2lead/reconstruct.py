@@ -23,10 +23,9 @@ from score2lead.score import Array, Clock, index_at, run_starts
 from score2lead.selection.budget import top_k
 from score2lead.tokens import BEAT, MAX_BEAT, STEPS_A_BEAT, TYPE, Events, Kind, note_columns, target_sequence
 from score2lead.windows import padded
-from score2lead.write.midi_file import note_messages, tempo_message, to_bytes, track_opening
+from score2lead.write.midi_file import MELODIC_CHANNELS, note_messages, tempo_message, to_bytes, track_opening
 
 _WINDOWS_A_BATCH = 32
-_MELODIC_CHANNELS = [channel for channel in range(16) if channel != 9]
 
 
 def as_trained(model: str, k: float | None, device: str) -> Converter:
@@ -108,7 +107,7 @@ def tokens_to_midi(tokens: Array, clock: Clock) -> bytes:
     periods = np.diff(clock.seconds) / np.diff(clock.quarters)
     tracks = [[tempo_message(at, period) for at, period in zip(clock.quarters, periods)]]
     for index, each in enumerate(np.unique(program).tolist()):
-        channel, own = _MELODIC_CHANNELS[index % len(_MELODIC_CHANNELS)], program == each
+        channel, own = MELODIC_CHANNELS[index % len(MELODIC_CHANNELS)], program == each
         tracks.append(track_opening("", channel, each))
         for start, steps, key in zip(step[own].tolist(), length[own].tolist(), pitch[own].tolist()):
             tracks[-1] += note_messages(start / STEPS_A_BEAT, (start + steps) / STEPS_A_BEAT, key, channel)

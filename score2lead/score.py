@@ -26,6 +26,7 @@ BAR = np.dtype([("start", "f8"), ("length", "f8"), ("beats", "i2"), ("unit", "i2
 CHORD = np.dtype([("start", "f8"), ("root", "i1"), ("quality", "i1"), ("bass", "i1")])
 EPSILON = 1e-4
 DEFAULT_BPM = 120.0
+_OPENING_QUARTERS = 32  # over which the marked tempo is taken
 _ON_A_STEP = 0.04  # quarter notes; under half the gap between a sixteenth and a triplet
 
 
@@ -91,6 +92,10 @@ class Clock:
 
     def to_quarters(self, seconds: ArrayLike) -> Array:
         return extrapolate(seconds, self.seconds, self.quarters)
+
+    def opening_bpm(self, start: float, end: float) -> float:
+        """The tempo to mark, for music that lasts from `start` to `end`."""
+        return self.typical_bpm(start, min(end, start + _OPENING_QUARTERS))
 
     def typical_bpm(self, start: float, end: float) -> float:
         quarters = np.arange(start, max(end, start + 1) + 1)

@@ -6,10 +6,17 @@ import numpy as np
 from mido import Message, MetaMessage
 
 from score2lead.score import Array, Score, run_starts
-from score2lead.write.midi_file import Timed, note_messages, tempo_message, to_bytes, track_opening
+from score2lead.write.midi_file import (
+    DRUM_CHANNEL,
+    MELODIC_CHANNELS,
+    Timed,
+    note_messages,
+    tempo_message,
+    to_bytes,
+    track_opening,
+)
 
-_DRUM_CHANNEL, _VOLUME = 9, 7
-_MELODIC_CHANNELS = [channel for channel in range(16) if channel != _DRUM_CHANNEL]
+_VOLUME = 7
 _SHORTEST = 0.01  # quarter notes; a shorter note could end on the tick where it starts
 
 
@@ -22,12 +29,12 @@ def as_midi(score: Score) -> bytes:
         conductor.append((start, MetaMessage("time_signature", numerator=beats, denominator=unit)))
     tracks = [conductor]
     for index, part in enumerate(score.parts):
-        port, place = divmod(index, len(_MELODIC_CHANNELS))
-        channel = _MELODIC_CHANNELS[place]
+        port, place = divmod(index, len(MELODIC_CHANNELS))
+        channel = MELODIC_CHANNELS[place]
         track: list[Timed] = [(0, MetaMessage("midi_port", port=port)), *track_opening("", channel, part.program)]
         track.append((0, Message("control_change", channel=channel, control=_VOLUME, value=part.volume)))
         tracks.append(track + _played(score.notes[score.notes["part"] == index], channel))
-    return to_bytes([*tracks, _played(score.drums, _DRUM_CHANNEL)])
+    return to_bytes([*tracks, _played(score.drums, DRUM_CHANNEL)])
 
 
 def _played(notes: Array, channel: int) -> list[Timed]:

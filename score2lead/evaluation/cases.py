@@ -13,6 +13,7 @@ from typing import NamedTuple
 import mido
 import numpy as np
 
+from score2lead.arrays import evenly_spread
 from score2lead.chart import TICKS, Chart, Note
 from score2lead.errors import InputError, OptionError
 from score2lead.evaluation.as_midi import as_midi
@@ -48,20 +49,20 @@ class Song(NamedTuple):
     cases: Callable[[], list[Case]]
 
 
-def find_songs(sources: Sequence[Path], split: str, most: int | None = None) -> list[Song]:
-    """From data sets in their public layouts, and from corpora. `most` are spread evenly over each data set."""
+def require_split(split: str) -> None:
     if split not in SPLITS:
         raise OptionError(f"--split must be one of {', '.join(SPLITS)}")
+
+
+def find_songs(sources: Sequence[Path], split: str, most: int | None = None) -> list[Song]:
+    """From data sets in their public layouts, and from corpora. `most` are spread evenly over each data set."""
+    require_split(split)
     corpora = [source for source in sources if (source / "corpus.json").is_file()]
     songs = [*_in_data_sets([each for each in sources if each not in corpora], split), *_in_corpora(corpora, split)]
     by_data_set = defaultdict(list)
     for song in songs:
         by_data_set[song.data_set].append(song)
-    return [
-        each[index]
-        for each in by_data_set.values()
-        for index in np.unique(np.linspace(0, len(each) - 1, min(most or len(each), len(each))).round().astype(int))
-    ]
+    return [each[index] for each in by_data_set.values() for index in evenly_spread(len(each), most or len(each))]
 
 
 def _in_data_sets(sources: Sequence[Path], split: str) -> Iterator[Song]:

@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 
 from score2lead.analysis import Analysis
+from score2lead.arrays import evenly_spread
 from score2lead.chords.recognise import recognise_chords
-from score2lead.errors import InputError, OptionError
+from score2lead.errors import InputError
 from score2lead.evaluation import metrics
-from score2lead.evaluation.cases import labelled_tune
+from score2lead.evaluation.cases import labelled_tune, require_split
 from score2lead.evaluation.sheet_figures import WHOLE_TUNE
 from score2lead.logits import skyline_scores
 from score2lead.model.find import SKYLINE
@@ -23,11 +24,11 @@ from score2lead.reconstruct import Reconstructor, as_trained, beat_windows, pape
 from score2lead.score import Array, Score
 from score2lead.selection.budget import top_k
 from score2lead.selection.melody import Selection
-from score2lead.selection.rests import rest_lengths
+from score2lead.selection.rests import rests_at
 from score2lead.tokens import Events, note_columns, to_steps, tokenize
 from score2lead.training.augment import merged
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.piece import SHORT_REST, SPLITS, Piece
+from score2lead.training.piece import SHORT_REST, Piece
 from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
 Figures = dict[str, float]
@@ -46,8 +47,7 @@ class Conditions:
 
 
 def pieces_to_measure(corpora: Sequence[Path], split: str) -> list[Entry]:
-    if split not in SPLITS:
-        raise OptionError(f"--split must be one of {', '.join(SPLITS)}")
+    require_split(split)
     if not (entries := open_corpora(corpora, split)):
         raise InputError(f"the corpora have no {split} pieces; choose another --split")
     return entries
@@ -87,9 +87,7 @@ def with_controls(
         rows[model].append(_densities(events, kept) | _label_figures(original, analysis, outputs, converter))
         if reconstructor:
             spans = beat_windows(events, reconstructor.window)
-            spans = [
-                spans[at] for at in np.unique(np.linspace(0, len(spans) - 1, conditions.windows).round().astype(int))
-            ]
+            spans = [spans[at] for at in evenly_spread(len(spans), conditions.windows)]
             rows[model][-1] |= _rebuilt_figures(events, kept, spans, reconstructor.rebuild)
             rows[f"{model}, {COPY}"].append(_rebuilt_figures(events, kept, spans, _copied))
             if converter.model.folder:
@@ -174,8 +172,7 @@ def melody_figures(labelled: Piece, score: Score, selection: Selection) -> Figur
         metrics.piano_roll(to_steps(notes["onset"]), np.maximum(to_steps(notes["duration"]), 1), notes["pitch"], steps)
         for notes in (true, sheet)
     ]
-    both = np.concatenate([true, line])
-    line = line[rest_lengths(both, np.arange(len(both)) < len(true))[len(true) :] < SHORT_REST]
+    line = line[rests_at(line, true) < SHORT_REST]
 
     def cells(notes: Array, pitches: int) -> Array:
         return np.unique(to_steps(notes["onset"]) * 128 + notes["pitch"] % pitches)

@@ -14,7 +14,7 @@ from score2lead.chart import CUE, SWUNG_PAIR, TICKS, Chart, bar_ticks
 from score2lead.evaluation.cases import Case, labelled_tune
 from score2lead.pitches import Key, pitch_class, pitch_name, spell_near
 from score2lead.score import NOTE, Array, index_at
-from score2lead.selection.rests import rest_lengths
+from score2lead.selection.rests import rests_at
 from score2lead.sheet import LeadSheet
 from score2lead.training.form import Phrases
 from score2lead.training.piece import SHORT_REST, Piece
@@ -69,11 +69,10 @@ def _melody(chart: Chart, attacks: Attacks, piece: Piece) -> float:
         ticks += pair / 6 * ((ticks - chart.bars[0].end) % pair == pair // 2)
     true, found = labelled_tune(piece), np.zeros(len(ticks), NOTE)
     found["onset"], found["pitch"] = _quarters(chart, ticks, piece), pitches
-    both = np.concatenate([true, found])
-    found = found[rest_lengths(both, np.arange(len(both)) < len(true))[len(true) :] < SHORT_REST]
+    found = found[rests_at(found, true) < SHORT_REST]
     if not len(found):
         return 0.0
-    origin = both["onset"].min()  # mir_eval takes no time before 0
+    origin = min(true["onset"].min(), found["onset"].min())  # mir_eval takes no time before 0
 
     def without_lengths_or_octaves(notes: Array) -> tuple[Array, Array]:
         return (notes["onset"] - origin)[:, None] + [0, 1], mir_eval.util.midi_to_hz(60 + notes["pitch"] % 12)

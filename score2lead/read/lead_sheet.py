@@ -36,7 +36,6 @@ from score2lead.values import SHAPES, can_divide
 _ROUNDING = TICKS // 20  # what coarse divisions may take from a tuplet
 _FINEST = TICKS // 48  # of the places of chords and marks
 _LONGEST_BAR = 48  # quarter notes; a longer one needs bar lines, and so a transcription
-_OPENING_QUARTERS = 32
 
 
 def is_lead_sheet(document: Document) -> bool:
@@ -75,7 +74,7 @@ def read_lead_sheet(document: Document) -> tuple[Chart, Form]:
     chart = Chart(
         title=document.title,
         composer=document.composer,
-        bpm=clock.typical_bpm(0, min(starts[-1] / TICKS, _OPENING_QUARTERS)),
+        bpm=clock.opening_bpm(0, starts[-1] / TICKS),
         notes=tuple(notes),
         chords=tuple(sorted(dict(chords).items(), key=lambda change: change[0])),
         bars=tuple(bars),

@@ -24,8 +24,13 @@ def top_line(notes: Array, among: Array) -> Array:
 
 
 def rest_lengths(notes: Array, tune: Array) -> Array:
+    """`rests_at`, for a tune that is marked among the notes."""
+    return rests_at(notes, notes[tune])
+
+
+def rests_at(notes: Array, tune: Array) -> Array:
     """For each note, the length of the tune's rest in which it starts; 0 while the tune sounds."""
-    sung = np.sort(notes[tune], order="onset")
+    sung = np.sort(tune, order="onset")
     ends = np.append(-np.inf, np.maximum.accumulate(sung["onset"] + sung["duration"]))
     starts = np.append(sung["onset"], np.inf)
     gap = np.searchsorted(starts, notes["onset"] + _EARLY_ENTRY)

@@ -24,7 +24,6 @@ from score2lead.transcribe.register import Line, staff_pitches
 from score2lead.transcribe.rhythm import written_rhythm
 from score2lead.transcribe.timeline import Timeline
 
-_OPENING_QUARTERS = 32  # over which the marked tempo is taken
 _SHORTEST_TACET = 3  # bars
 _NO_EXTRAS = np.zeros((0, 2), int)
 
@@ -46,7 +45,7 @@ class Transcriber:
         chart = Chart(
             title=score.title,
             composer=score.composer,
-            bpm=bpm or score.clock.typical_bpm(opening, min(score.end, opening + _OPENING_QUARTERS)),
+            bpm=bpm or score.clock.opening_bpm(opening, score.end),
             notes=self._from_origin(notes),
             chords=only_changes([(max(at - origin, 0), chord) for at, chord in self._chords]),
             bars=tuple(bar._replace(start=bar.start - origin) for bar in bars),

@@ -91,7 +91,6 @@ def _textures(score: Score, timeline: Timeline) -> list[Texture]:
             float(notes["velocity"].sum()) / max(len(notes), 1),
             min(notes["pitch"].tolist(), default=0),
             any(pitch in _CRASHES and onset < start + 2 * _EARLY for onset, _, pitch, *_ in hits[:6].tolist()),
-            len(hits),
         )
         for notes, hits, start in zip(by_bar(score.notes), by_bar(score.drums), edges.tolist())
     ]

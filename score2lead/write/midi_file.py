@@ -8,6 +8,8 @@ from io import BytesIO
 import mido
 
 TICKS_A_QUARTER = 480
+DRUM_CHANNEL = 9
+MELODIC_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
 Timed = tuple[float, mido.Message | mido.MetaMessage]  # in quarter notes
 _LONGEST_PERIOD = 2**24 - 1
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.score import NOTE, Array, Part, Score
-from score2lead.selection.rests import rest_lengths, top_line
+from score2lead.selection.rests import rests_at, top_line
 from score2lead.training.band import players
 from score2lead.training.band.backing import play_backing
 from score2lead.training.band.colours import coloured
@@ -161,11 +161,6 @@ def _swings(backing: Score) -> bool:
     return bool(np.mean(np.abs(onsets % 1 - 2 / 3) < 0.04) > _SWUNG_BACKING)
 
 
-def _rests_at(notes: Array, tune: Array) -> Array:
-    """For each note, the length of the tune's rest in which it starts."""
-    return rest_lengths(np.concatenate([tune, notes]), np.arange(len(tune) + len(notes)) < len(tune))[len(tune) :]
-
-
 def _beneath(song: Song, tune: Array, rng: Generator) -> Array:
     """Notes that the tune's own player strikes with it, in some sections."""
     voices = np.concatenate([players.harmony_voice(song, tune, rng) for _ in range(rng.choice([1, 1, 2]))])
@@ -207,7 +202,7 @@ def _add_voices(band: _Band, song: Song, tune: Array) -> None:
         _add_thickened(band, song, part, own, band.happens("thickened"))
         if take_turns and singers > 1:
             notes = _EXTRAS[rng.integers(len(_EXTRAS) - 1)][0](song, rng)
-            band.play(part, notes[(singer_of[song.section_of(notes)] != index) & (_rests_at(notes, own) > SHORT_REST)])
+            band.play(part, notes[(singer_of[song.section_of(notes)] != index) & (rests_at(notes, own) > SHORT_REST)])
     if band.happens("doubled"):
         double = song.in_some_sections(tune, rng.choice([0.4, 1]), rng)
         double["pitch"] += rng.choice([-12, 0, 0, 12])
@@ -231,10 +226,10 @@ def _add_interludes(band: _Band, song: Song, tune: Array) -> None:
     second = source.score.notes[np.isin(source.score.notes["part"], bridge_parts) & (source.roles != Role.TUNE)]
     if not len(second):
         solo = improvised(song, rng)
-        solo = solo[(_rests_at(solo, tune) >= 4 * song.bar) & band.happens("solo")]
+        solo = solo[(rests_at(solo, tune) >= 4 * song.bar) & band.happens("solo")]
         intro = _last_bars_as_introduction(song, tune) if band.happens("borrowed_introduction") else tune[:0]
         second = np.concatenate([intro, solo[(solo["onset"] > tune["onset"][0]) | (not len(intro))]])
-    rest, is_top = _rests_at(second, tune), top_line(second, np.ones(len(second), bool))
+    rest, is_top = rests_at(second, tune), top_line(second, np.ones(len(second), bool))
     roles = np.select([is_top & (rest >= LONG_REST), is_top & (rest >= SHORT_REST)], [Role.LEAD, Role.INTERLUDE])
     player = rng.integers(rng.integers(1, 4), size=song.SECTIONS)[song.section_of(second)]
     if own_player is not None:
@@ -244,7 +239,7 @@ def _add_interludes(band: _Band, song: Song, tune: Array) -> None:
         band.add(second[player == index], _LEADS + _LINES + _SOLOS, roles[player == index], 0.2)
     if band.happens("obbligato"):
         notes = song.in_some_sections(improvised(song, rng), rng.choice([0.4, 0.7, 1]), rng)
-        band.add(notes, _SOLOS, np.where(_rests_at(notes, tune) >= SHORT_REST, Role.INTERLUDE, Role.ACCOMPANIMENT))
+        band.add(notes, _SOLOS, np.where(rests_at(notes, tune) >= SHORT_REST, Role.INTERLUDE, Role.ACCOMPANIMENT))
 
 
 def _last_bars_as_introduction(song: Song, tune: Array) -> Array:
