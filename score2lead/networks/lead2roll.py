@@ -93,16 +93,16 @@ class Lead2Roll(nn.Module):
         pools = self._pooled(frames, state, sheet[:, :, 0])[present]
         planes = torch.cat([each.to(pools.dtype) for each in (sheet[present], harmony, pools)], 1).transpose(0, 1)
         filters = self.interval_embedding[:, self.intervals + KEYS - 1] + self.octave_embedding[:, self.intervals % 12]
-        heard = planes.repeat_interleave(_FILTERS, 0) @ filters  # [planes * filters, F, P]
+        filtered = planes.repeat_interleave(_FILTERS, 0) @ filters  # [planes * filters, F, P]
         registers = self.register_head(state[present]).view(-1, _REGISTERS, KEYS).transpose(0, 1)
-        cells = self.cell(torch.cat([planes, heard, registers]).flatten(1).T).unflatten(0, (-1, KEYS))
+        cells = self.cell(torch.cat([planes, filtered, registers]).flatten(1).T).unflatten(0, (-1, KEYS))
         cells = (cells + self.context(state[present])[:, None]).relu_()
         return self.head(cells).transpose(1, 2).float(), state
 
     def players(self, frames: Frames, state: Tensor, frame: Tensor, key: Tensor) -> Tensor:
         """Logits [B, M, instruments] of who plays M notes. No metric counts them, so they shape nothing else."""
-        heard = state.detach().gather(1, frame[..., None].expand(-1, -1, state.shape[2]))
-        logits = self.player_head((heard + self.player_embedding(key)).relu()).float()
+        at_frame = state.detach().gather(1, frame[..., None].expand(-1, -1, state.shape[2]))
+        logits = self.player_head((at_frame + self.player_embedding(key)).relu()).float()
         return logits.masked_fill(_ensemble(frames)[:, None] == 0, -1e9)
 
     def _read(self, frames: Frames, keep: Tensor, chords: Tensor) -> Tensor:

@@ -129,10 +129,10 @@ def verse_lines(bars: list[SourceBar], order: list[int]) -> Iterator[dict[int, d
         turns[index] += 1
         turn, lines = turns[index], {}
         for part, verses in bars[index].lyrics.items():
-            told = {verse: passes for verse, each in verses.items() if (passes := each[0].passes)}
-            free = sorted(set(verses) - set(told))
+            timed = {verse: passes for verse, each in verses.items() if (passes := each[0].passes)}
+            free = sorted(set(verses) - set(timed))
             by_turn = dict(enumerate(free, 1)) if in_ending[index] or len(free) == 1 else dict(zip(free, free))
-            sung = next((verse for verse in told if turn in told[verse]), by_turn.get(turn, free[0] if free else 0))
+            sung = next((verse for verse in timed if turn in timed[verse]), by_turn.get(turn, free[0] if free else 0))
             spare = {verse: place - turn for place, verse in by_turn.items() if place > turn and verse != sung}
             lines[part] = ({sung: 0} if sung else {}) | (spare if turn == plays[index] else {})
         yield lines

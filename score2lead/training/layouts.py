@@ -25,6 +25,7 @@ _CHANCES = {
 }  # fmt: skip
 _HYMN_PROGRAMS = [0, 0, 0, 19, 19, 20, 48, 52, 52, 56, 60, 73]
 _CLIP_BARS = [2, 4, 4, 8, 8, 8, 16]
+_LOST_SHARE = 0.02  # of the accompaniment, by a transcriber
 _PEDAL_DELAY = 0.15  # quarter notes by which the foot follows the hands
 _WIDEST_FALL = 7  # semitones; a note further below does not carry a line on
 
@@ -175,12 +176,12 @@ def transcribed(piece: Piece, rng: Generator) -> Piece:
     notes["duration"] *= np.exp(rng.normal(0, rng.uniform(0.05, 0.3), count))
     voicing = rng.uniform(0, 12) * (piece.roles >= Role.LEAD) * (notes["velocity"].std() == 0)
     notes["velocity"] = np.clip(notes["velocity"] + voicing + rng.normal(0, rng.uniform(3, 9), count), 10, 127)
-    heard = (rng.random(count) > 0.02) | (piece.roles >= Role.LEAD)
+    kept = (rng.random(count) > _LOST_SHARE) | (piece.roles >= Role.LEAD)
     ghosts = notes[rng.random(count) < rng.uniform(0, 0.02)]
     ghosts["pitch"], ghosts["velocity"] = np.minimum(ghosts["pitch"] + 12, 127), ghosts["velocity"] // 2
-    heard[0] = True
-    roles = np.append(piece.roles[heard], np.full(len(ghosts), Role.ACCOMPANIMENT))
-    return piece.with_notes(np.append(notes[heard], ghosts), roles)
+    kept[0] = True
+    roles = np.append(piece.roles[kept], np.full(len(ghosts), Role.ACCOMPANIMENT))
+    return piece.with_notes(np.append(notes[kept], ghosts), roles)
 
 
 def _with_wrong_bar_lines(piece: Piece, rng: Generator) -> Piece:

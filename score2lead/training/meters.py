@@ -18,15 +18,21 @@ _RECUTS = {
 _ODD_BAR_SHARE = 0.06
 _EARLY = 0.06  # quarter notes by which a played note may come before its bar
 _FEWEST_BARS = 8
+_ODD_BARS_CHANCE = 0.4  # of a few short bars, in place of another meter
+_FULL_BAR = 0.01  # quarter notes of rounding
 
 
 def in_another_meter(piece: Piece, rng: Generator) -> Piece:
     """Recut throughout, or with a short bar here and there. A piece with uneven bars stays as it is."""
     bars = piece.score.bars
     meter = Meter(*bars[["beats", "unit"]][-1].tolist())
-    if not piece.bars_labelled or meter not in _RECUTS or (np.abs(bars["length"][:-1] - meter.quarters) > 0.01).any():
+    if (
+        not piece.bars_labelled
+        or meter not in _RECUTS
+        or (np.abs(bars["length"][:-1] - meter.quarters) > _FULL_BAR).any()
+    ):
         return piece
-    if len(bars) < _FEWEST_BARS or rng.random() < 0.4:
+    if len(bars) < _FEWEST_BARS or rng.random() < _ODD_BARS_CHANCE:
         is_odd = rng.random(len(bars)) < _ODD_BAR_SHARE
         short = [Meter(int(rng.integers(2, meter.beats)), 4) if odd else meter for odd in is_odd]
         return _cut(piece, bars["start"], short)

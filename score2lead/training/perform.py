@@ -33,6 +33,11 @@ _DRIFTS = ((0, 0.05), (1, 0.05), (3, 0.06), (8, 0.08), (40, 0.08))
 _HEADER_QUARTERS_A_SECOND = 2
 _METRICAL_ACCENTS = np.array([1.0, 0.7, 0.5, 0.0, -0.3, -0.3])  # by metrical level
 _JUST_BEFORE = 0.02  # beats: where a pause goes, ahead of the beat that ends it
+_CHANCES = {"pauses_in_strict_time": 0.3, "breath": 0.5, "swing": 0.2}
+_MIDDLE_C = 60  # a top note below it is no tune
+_LONG_WAIT, _SHORT_WAIT = 1.9, 0.9  # beats without an onset: two, and one, with room for rounding
+_ON_THE_BEAT, _AT_A_PLACE = 0.15, 0.06  # beats
+_MOST_SIXTEENTHS = 0.03  # the share of the notes with which eighths can still swing
 
 
 @dataclass(frozen=True)
@@ -77,7 +82,7 @@ def with_touch(piece: Piece, rng: Generator) -> Piece:
     velocity = rng.normal(65, 8) + rng.uniform(2, 14) * _wander(beat[-1] + 1, 6, rng)[beat]
     velocity += rng.uniform(0, 7) * _METRICAL_ACCENTS[metrical_levels(score.bars, notes["onset"])]
     velocity += rng.uniform(0, 0.5) * (notes["pitch"] - 62) + rng.uniform(0, 5) * np.log2(notes["duration"]).clip(-2, 1)
-    is_top = np.append(run_starts(notes["onset"])[1:], True) & (notes["pitch"] > 60)
+    is_top = np.append(run_starts(notes["onset"])[1:], True) & (notes["pitch"] > _MIDDLE_C)
     velocity += rng.uniform(0, 10) * is_top + rng.normal(0, rng.uniform(3, 8), len(notes))
     notes["velocity"] = velocity.clip(10, 127)
     detachment = rng.uniform(0, 0.7) * (0.6 + _wander(beat[-1] + 1, 4, rng)[beat]).clip(-0.3, 2)
@@ -132,9 +137,9 @@ def _pauses(in_beats: Score, count: int, looseness: float, rng: Generator) -> Ar
     """The extra time, in beats, before each beat. Fermatas and breaths lie where all the players wait."""
     onsets = np.unique(np.append(in_beats.notes["onset"], in_beats.drums["onset"]).round(1))
     beats, waits = np.round(onsets[1:]).astype(int), np.diff(onsets)
-    eagerness = rng.choice([0, 0.05, 0.15, 0.3]) * (looseness > 0 or rng.random() < 0.3)
-    chances = eagerness * np.select([waits > 1.9, waits > 0.9], [1, 0.06], 0.004)
-    chosen = beats[(np.abs(onsets[1:] - beats) < 0.15) & (rng.random(len(beats)) < chances)]
+    eagerness = rng.choice([0, 0.05, 0.15, 0.3]) * (looseness > 0 or rng.random() < _CHANCES["pauses_in_strict_time"])
+    chances = eagerness * np.select([waits > _LONG_WAIT, waits > _SHORT_WAIT], [1, 0.06], 0.004)
+    chosen = beats[(np.abs(onsets[1:] - beats) < _ON_THE_BEAT) & (rng.random(len(beats)) < chances)]
     pauses = np.zeros(count)
     pauses[chosen.clip(1, count - 1)] = np.minimum(0.3 + rng.exponential(0.9, len(chosen)), 4)
     return pauses
@@ -144,7 +149,7 @@ def _with_breaths(in_beats: Score, paused: Array, rng: Generator) -> Score:
     """Notes that end at a pause sound through it under a fermata, and stop short of it for a breath."""
     notes = in_beats.notes.copy()
     ends = notes["onset"] + notes["duration"]
-    breathing = np.isin(np.round(ends), paused[rng.random(len(paused)) < 0.5])
+    breathing = np.isin(np.round(ends), paused[rng.random(len(paused)) < _CHANCES["breath"]])
     ends[breathing] = np.minimum(ends, np.round(ends) - _JUST_BEFORE * rng.uniform(0.5, 1.5))[breathing]
     notes["duration"] = np.maximum(ends - notes["onset"], EPSILON)
     return replace(in_beats, notes=notes)
@@ -155,12 +160,12 @@ def _swing(in_beats: Score, pulse: Pulse, rng: Generator) -> tuple[float, float]
     places = in_beats.notes["onset"] % 1
 
     def share_at(place: float) -> float:
-        return float(np.mean(np.abs(places - place) < 0.06))
+        return float(np.mean(np.abs(places - place) < _AT_A_PLACE))
 
     if not pulse.compound and share_at(2 / 3) > 3 * share_at(1 / 3) + share_at(1 / 2):
         return 2 / 3, rng.uniform(0.57, 0.72)
-    can_swing = not pulse.compound and not in_beats.engraved and share_at(1 / 4) < 0.03
-    return 1 / 2, rng.uniform(0.56, 0.7) if can_swing and rng.random() < 0.2 else 1 / 2
+    can_swing = not pulse.compound and not in_beats.engraved and share_at(1 / 4) < _MOST_SIXTEENTHS
+    return 1 / 2, rng.uniform(0.56, 0.7) if can_swing and rng.random() < _CHANCES["swing"] else 1 / 2
 
 
 def _timing(periods: Array, pauses: Array, swing: tuple[float, float], looseness: float, rng: Generator) -> Clock:

@@ -46,17 +46,18 @@ _EXTRAS: tuple[tuple[Player, list[int], float], ...] = (
 )
 _CHANCES = {
     # Of a song and its backing.
-    "invented": 0.25, "coloured": 0.4, "backed": 0.65, "swung": 0.15,
+    "invented": 0.25, "coloured": 0.4, "backed": 0.65, "swung": 0.15, "own_piano": 0.7, "own_piano_too": 0.3,
     # Of the small line-ups.
-    "duo": 0.06, "pianist": 0.06, "combo": 0.08,
+    "duo": 0.06, "pianist": 0.06, "combo": 0.08, "pianist_in_chords": 0.6,
     # Of the tune.
     "thickened": 0.25, "doubled": 0.3, "echoed": 0.06, "plays_its_own_interludes": 0.25, "accompanies_in_turn": 0.5,
     # Of the other parts.
     "any_program": 0.25, "borrowed_introduction": 0.5, "solo": 0.6, "obbligato": 0.3, "changes_by_section": 0.5,
-    "doubled_accompaniment": 0.12, "bass_riff": 0.2,
+    "doubled_accompaniment": 0.12, "bass_riff": 0.2, "comping": 0.5,
 }  # fmt: skip
 _COPIES_A_BACKING = 3  # MMA is the slow step
 _PHRASE_GAP = 1.5  # quarter notes between onsets, at which another instrument may take the tune over
+_ON_THE_THIRD = 0.04  # quarter notes; less than half the way to a sixteenth
 _SWUNG_BACKING = 0.08  # the share of onsets on a beat's last third
 
 
@@ -146,7 +147,7 @@ def _arranged(song: Song, backing: Score | None, rng: Generator, name: str) -> P
     else:
         _add_voices(band, song, tune)
         _add_interludes(band, song, tune)
-        if rng.random() < (0.3 if backing else 0.7):
+        if band.happens("own_piano_too" if backing else "own_piano"):
             _add_source_accompaniment(band, song)
         drums = _add_rhythm_section(band, song, backing)
         _add_extras(band, song)
@@ -158,7 +159,7 @@ def _arranged(song: Song, backing: Score | None, rng: Generator, name: str) -> P
 
 def _swings(backing: Score) -> bool:
     onsets = np.append(backing.notes["onset"], backing.drums["onset"])
-    return bool(np.mean(np.abs(onsets % 1 - 2 / 3) < 0.04) > _SWUNG_BACKING)
+    return bool(np.mean(np.abs(onsets % 1 - 2 / 3) < _ON_THE_THIRD) > _SWUNG_BACKING)
 
 
 def _beneath(song: Song, tune: Array, rng: Generator) -> Array:
@@ -180,7 +181,7 @@ def _add_pianist(band: _Band, song: Song, tune: Array) -> None:
     rng, piano = band.rng, band.seat([0])
     tune = tune.copy()
     tune["pitch"] += 12 * round((rng.uniform(68, 78) - tune["pitch"].mean()) / 12)
-    _add_thickened(band, song, piano, tune, rng.random() < 0.6)
+    _add_thickened(band, song, piano, tune, band.happens("pianist_in_chords"))
     band.velocities[piano] -= rng.uniform(0, 18)
     figure: Player = [players.comping, players.block_chords, players.arpeggio][rng.integers(3)]
     left = figure(song, rng)
@@ -279,7 +280,7 @@ def _add_rhythm_section(band: _Band, song: Song, backing: Score | None) -> Array
     if backing is None:
         bass = _part_of(players.bass_riff if band.happens("bass_riff") else players.bass, band, song)
         band.add(song.in_some_sections(bass, 0.93, rng), _BASSES, level=0.7)
-        band.add(players.comping(song, rng) if rng.random() < 0.5 else players.block_chords(song, rng), _CHORDS)
+        band.add(players.comping(song, rng) if band.happens("comping") else players.block_chords(song, rng), _CHORDS)
         drums = band.swung(players.drum_kit(song, rng))
     else:
         for index, part in enumerate(backing.parts):

@@ -19,6 +19,18 @@ _ROCK_SHARE = 0.08
 _COMPING = ((0, 1.5), (0, 2), (0.5, 2.5), (-0.5, 1.5), (0,), (1, 2.5), (1.5, 3), (0, 1, 2, 3), (-0.5, 2), (1, 3))
 _KICK, _SNARE, _PEDAL_HAT, _RIDE = 36, 38, 44, 51
 _LOWEST_BASS = 28
+_CHANCES = {
+    "drummer": 0.7,
+    "coloured": 0.75,
+    "two_feel": 0.2,
+    "approach_note": 0.7,
+    "bass_at_a_change": 0.95,
+    "bass_on_a_downbeat": 0.5,
+    "passing_note": 0.5,
+    "skip_beat": 0.8,
+    "pedal_hat": 0.85,
+}
+_COMPED_WITHIN = 0.8  # quarter notes; a change with no chord this near gets one of its own
 
 
 def combo(piece: Piece, rng: Generator) -> Piece:
@@ -32,7 +44,7 @@ def combo(piece: Piece, rng: Generator) -> Piece:
         notes["part"], notes["velocity"] = index, rng.normal(rng.normal(80, 10), 8, len(notes)).clip(20, 127)
     notes = np.concatenate([notes for _, notes in parts])
     band = tuple(Part("", program) for program, _ in parts)
-    drums = np.sort(drums, order="onset") if rng.random() < 0.7 else np.zeros(0, NOTE)
+    drums = np.sort(drums, order="onset") if rng.random() < _CHANCES["drummer"] else np.zeros(0, NOTE)
     score = replace(song.piece.score, parts=band, drums=drums, clock=Clock.from_tempos([(0, bpm)]))
     roles = np.where(notes["part"] == 0, Role.TUNE, Role.ACCOMPANIMENT)
     return replace(song.piece, kind="band", score=score, bars_labelled=True).with_notes(notes, roles)
@@ -42,7 +54,7 @@ _Arrangement = tuple[Song, float, list[tuple[int, Array]], Array]  # the chords,
 
 
 def _jazz(song: Song, rng: Generator) -> _Arrangement:
-    song = coloured(song, rng) if rng.random() < 0.75 else song
+    song = coloured(song, rng) if rng.random() < _CHANCES["coloured"] else song
     comper, bassist = int(rng.choice([0, 0, 4, 11, 16, 26])), int(rng.choice([32, 32, 33, 0]))
     backing = [(comper, rootless_chords(song, rng)), (bassist, walking_bass(song, rng))]
     return song, rng.uniform(70, 240), backing, _ride_pattern(song, rng)
@@ -62,7 +74,7 @@ def rootless_chords(song: Song, rng: Generator) -> Array:
     places = [(bar, place) for bar in range(song.bars) for place in _COMPING[rng.choice(habits)] if place < song.bar]
     onsets = np.array([bar * song.bar + place for bar, place in places]).clip(0)
     changes = song.chords["start"]
-    onsets = np.union1d(onsets, changes[np.abs(changes[:, None] + 0.25 - onsets).min(1) > 0.8])
+    onsets = np.union1d(onsets, changes[np.abs(changes[:, None] + 0.25 - onsets).min(1) > _COMPED_WITHIN])
     chords = song.chords_at(onsets + 0.5 * (onsets % 1 > 0))  # an offbeat chord anticipates the next beat's
     tones = CHORD_TONES[chords["quality"]].copy()
     tones[:, 0] &= tones.sum(1) < 4
@@ -75,19 +87,19 @@ def rootless_chords(song: Song, rng: Generator) -> Array:
 
 def walking_bass(song: Song, rng: Generator) -> Array:
     """The bass note at each change, a step into the next one, and chord or scale tones between."""
-    onsets = np.arange(0.0, song.end, 2 if song.bar == 4 and rng.random() < 0.2 else 1)
+    onsets = np.arange(0.0, song.end, 2 if song.bar == 4 and rng.random() < _CHANCES["two_feel"] else 1)
     chords = song.chords_at(onsets + 0.5)
     floor = _LOWEST_BASS + rng.integers(0, 9, song.bars)[(onsets // song.bar).astype(int)]
     basses = floor + (chords["bass"] - floor) % 12
     in_chord = song.chord_tones(onsets + 0.5, basses - 5, rng.integers(0, 4, len(onsets)))
     in_scale = song.scale[np.searchsorted(song.scale, basses) + rng.integers(-2, 4, len(onsets))]
     changes = run_starts(chords["start"])
-    approaches = np.roll(changes, -1) & (rng.random(len(onsets)) < 0.7)
-    is_bass = (changes & (rng.random(len(onsets)) < 0.95)) | (
-        (onsets % song.bar == 0) & (rng.random(len(onsets)) < 0.5)
+    approaches = np.roll(changes, -1) & (rng.random(len(onsets)) < _CHANCES["approach_note"])
+    is_bass = (changes & (rng.random(len(onsets)) < _CHANCES["bass_at_a_change"])) | (
+        (onsets % song.bar == 0) & (rng.random(len(onsets)) < _CHANCES["bass_on_a_downbeat"])
     )
     leading = np.roll(basses, -1) + rng.choice([-1, -1, 1, 2, -2, 7], len(onsets))
-    passes = (onsets % 2 == 1) & (rng.random(len(onsets)) < 0.5)
+    passes = (onsets % 2 == 1) & (rng.random(len(onsets)) < _CHANCES["passing_note"])
     pitches = np.select([is_bass, approaches, passes], [basses, leading, in_scale], in_chord)
     return line(onsets, (onsets[1] - onsets[0]) * rng.uniform(0.75, 1), pitches)
 
@@ -96,8 +108,11 @@ def _ride_pattern(song: Song, rng: Generator) -> Array:
     beats, eighths = np.arange(float(song.end)), np.arange(0, song.end, 0.5)
     weak = beats[beats % song.bar % 2 == 1]
     timekeeper = int(rng.choice([_RIDE, _RIDE, _RIDE, 42, _SNARE]))
-    hits = [line(beats, 0.1, timekeeper), line(weak[rng.random(len(weak)) < 0.8] + 0.5, 0.1, timekeeper)]
-    hits += [line(weak, 0.1, _PEDAL_HAT)] * (rng.random() < 0.85)
+    hits = [
+        line(beats, 0.1, timekeeper),
+        line(weak[rng.random(len(weak)) < _CHANCES["skip_beat"]] + 0.5, 0.1, timekeeper),
+    ]
+    hits += [line(weak, 0.1, _PEDAL_HAT)] * (rng.random() < _CHANCES["pedal_hat"])
     hits += [line(eighths[rng.random(len(eighths)) < rng.uniform(0, 0.2)], 0.1, key) for key in (_KICK, _SNARE)]
     drums = np.concatenate(hits)
     drums["velocity"] = rng.normal(65, 12, len(drums)).clip(15, 127)

@@ -11,6 +11,20 @@ from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.training.band.song import Song, line
 from score2lead.training.piece import Role
 
+_CHANCES = {
+    "restruck_pad": 0.5,
+    "roots_beneath": 0.7,
+    "power_chords": 0.25,
+    "strummed": 0.35,
+    "hook": 0.35,
+    "even_bass": 0.15,
+    "syncopated_kick": 0.75,
+    "crash": 0.15,
+    "broken_contour": 0.5,
+    "guide_follows_the_tune": 0.4,
+}
+_HELD = 0.7  # quarter notes; a longer note must be a chord tone
+
 
 def _rhythm(song: Song, bars: int, rng: Generator, density: float) -> tuple[Array, Array]:
     """Onsets and gaps of a random pattern that favours the beats."""
@@ -28,7 +42,9 @@ def _stacked(song: Song, onsets: Array, durations: Array, floor: ArrayLike, voic
 
 def pad(song: Song, rng: Generator) -> Array:
     """Held chords, or one held note, often above the tune."""
-    onsets = np.union1d(song.chords["start"], np.arange(0, song.end, song.bar) if rng.random() < 0.5 else [])
+    onsets = np.union1d(
+        song.chords["start"], np.arange(0, song.end, song.bar) if rng.random() < _CHANCES["restruck_pad"] else []
+    )
     voices = int(rng.choice([1, 1, 2, 3, 3, 4]))
     return _stacked(
         song, onsets, np.diff(onsets, append=song.end).clip(0.5, 8), rng.integers(50, 88 - 5 * voices), voices
@@ -40,7 +56,7 @@ def block_chords(song: Song, rng: Generator) -> Array:
     durations = np.diff(onsets, append=song.end).clip(0.5, 8)
     roots = line(onsets, durations, 40 + (song.chords_at(onsets)["bass"] - 40) % 12)
     upper = _stacked(song, onsets, durations, rng.integers(50, 57), int(rng.integers(2, 5)))
-    return np.concatenate([upper, roots]) if rng.random() < 0.7 else upper
+    return np.concatenate([upper, roots]) if rng.random() < _CHANCES["roots_beneath"] else upper
 
 
 def comping(song: Song, rng: Generator) -> Array:
@@ -49,12 +65,14 @@ def comping(song: Song, rng: Generator) -> Array:
     pattern, gaps = _rhythm(song, bars, rng, rng.uniform(0.15, 0.9))
     onsets, place = song.repeated(pattern, bars)
     durations = np.minimum(gaps[place] * 0.95, rng.choice([0.2, 0.45, 4]))
-    if rng.random() < 0.25:
+    if rng.random() < _CHANCES["power_chords"]:
         roots = 40 + (song.chords_at(onsets)["root"] - 40) % 12
         return np.concatenate([line(onsets, durations, roots + step) for step in (0, 7, 12)[: rng.integers(2, 4)]])
     voices = int(rng.integers(2, 7))
     notes = _stacked(song, onsets, durations, rng.integers(45, 76 - 3 * voices), voices, rng.choice([0, 0.5]))
-    if rng.random() < 0.35:  # a strum reaches its strings one by one, upwards on the beat and downwards off it
+    if (
+        rng.random() < _CHANCES["strummed"]
+    ):  # a strum reaches its strings one by one, upwards on the beat and downwards off it
         string = np.repeat(np.arange(voices), len(onsets))
         notes["onset"] += np.where(notes["onset"] % 1 == 0, string, voices - 1 - string) * rng.uniform(0.005, 0.03)
     return notes[rng.random(len(notes)) > rng.choice([0, 0, 0.15, 0.4])]
@@ -66,7 +84,7 @@ def riff(song: Song, rng: Generator) -> Array:
     pattern, gaps = _rhythm(song, bars, rng, rng.choice([0.3, 0.5, 0.8, 2.0]))
     onsets, place = song.repeated(pattern, bars)
     floor, spread = rng.integers(48, 80), rng.integers(1, 7)
-    if rng.random() < 0.35:
+    if rng.random() < _CHANCES["hook"]:
         walk = np.cumsum(rng.integers(-2, 3, len(pattern))).clip(-spread, spread)
         pitches = song.scale[np.searchsorted(song.scale, floor + 4) + walk][place]
     else:
@@ -108,13 +126,17 @@ def answering_line(song: Song, rng: Generator) -> Array:
     hook = tune[(tune["onset"] >= start) & (tune["onset"] < start + song.bar * rng.uniform(1, bars))]
     onsets, place = song.repeated(hook["onset"] - start, bars)
     pitches = hook["pitch"][place] + rng.choice([-12, 0, 0, 12])
-    fitted = (onsets % 2 == 0) | (hook["duration"][place] > 0.7)
+    fitted = (onsets % 2 == 0) | (hook["duration"][place] > _HELD)
     return line(onsets, hook["duration"][place], np.where(fitted, song.chord_tones(onsets, pitches - 1, 0), pitches))
 
 
 def bass(song: Song, rng: Generator) -> Array:
     """Pedalling, syncopated, leaping or walking: only the notes at chord changes are sure to be the bass."""
-    pattern = np.arange(float(song.bar)) if rng.random() < 0.15 else _rhythm(song, 1, rng, rng.uniform(0.15, 1.3))[0]
+    pattern = (
+        np.arange(float(song.bar))
+        if rng.random() < _CHANCES["even_bass"]
+        else _rhythm(song, 1, rng, rng.uniform(0.15, 1.3))[0]
+    )
     onsets = np.union1d(song.repeated(pattern, 1)[0], song.chords["start"])
     chords, floor = song.chords_at(onsets), rng.integers(26, 36)
     pitches = floor + (chords["bass"] - floor) % 12
@@ -127,13 +149,15 @@ def bass(song: Song, rng: Generator) -> Array:
 
 def drum_kit(song: Song, rng: Generator) -> Array:
     patterns = {
-        36: np.union1d([0], _rhythm(song, 1, rng, 0.25)[0]) if rng.random() < 0.75 else np.arange(song.bar),
+        36: np.union1d([0], _rhythm(song, 1, rng, 0.25)[0])
+        if rng.random() < _CHANCES["syncopated_kick"]
+        else np.arange(song.bar),
         38: np.array([1, 3] if song.bar == 4 else [1, 2]),
         42: np.arange(0, song.bar, rng.choice([0.25, 0.5, 0.5, 1])),
     }
     crashes = np.arange(0, song.end, song.bar)
     hits = [line(song.repeated(pattern, 1)[0], 0.1, key) for key, pattern in patterns.items()]
-    return np.concatenate([*hits, line(crashes[rng.random(len(crashes)) < 0.15], 0.1, 49)])
+    return np.concatenate([*hits, line(crashes[rng.random(len(crashes)) < _CHANCES["crash"]], 0.1, 49)])
 
 
 def harmony_voice(song: Song, tune: Array, rng: Generator) -> Array:
@@ -141,14 +165,18 @@ def harmony_voice(song: Song, tune: Array, rng: Generator) -> Array:
     voice, steps = tune.copy(), rng.choice([-5, -2, -2, -2, 2, 2])
     voice["pitch"] = song.scale[(np.searchsorted(song.scale, tune["pitch"]) + steps).clip(0, len(song.scale) - 1)]
     in_chord = song.chord_tones(tune["onset"] + 0.3, voice["pitch"] - (2 if steps < 0 else 0), 0)
-    voice["pitch"] = np.where((tune["duration"] > 0.7) & (in_chord != tune["pitch"]), in_chord, voice["pitch"])
+    voice["pitch"] = np.where((tune["duration"] > _HELD) & (in_chord != tune["pitch"]), in_chord, voice["pitch"])
     return voice
 
 
 def arpeggio(song: Song, rng: Generator) -> Array:
     """An unbroken figure of chord tones, often above the tune."""
     onsets = np.arange(0, song.end, rng.choice([0.25, 1 / 3, 0.5, 0.5, 1]))
-    contour = rng.integers(0, 4, rng.choice([3, 4, 6, 8])) if rng.random() < 0.5 else np.arange(rng.integers(3, 5))
+    contour = (
+        rng.integers(0, 4, rng.choice([3, 4, 6, 8]))
+        if rng.random() < _CHANCES["broken_contour"]
+        else np.arange(rng.integers(3, 5))
+    )
     place = np.round(onsets % song.bar / onsets[1]).astype(int) % len(contour)
     return line(onsets, onsets[1], song.chord_tones(onsets, rng.integers(55, 82), contour[place]))
 
@@ -171,7 +199,7 @@ def bass_riff(song: Song, rng: Generator) -> Array:
 def guide_track(song: Song, rng: Generator) -> Array:
     """One pitch, as a click, as percussion on a pitched channel, or as a cue for each syllable."""
     pattern = song.repeated(_rhythm(song, 2, rng, rng.uniform(0.3, 1))[0], 2)[0]
-    onsets = song.notes(Role.TUNE)["onset"] if rng.random() < 0.4 else pattern
+    onsets = song.notes(Role.TUNE)["onset"] if rng.random() < _CHANCES["guide_follows_the_tune"] else pattern
     return line(onsets, rng.choice([0.1, 0.25]), int(rng.integers(48, 90)))
 
 

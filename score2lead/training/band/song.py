@@ -16,6 +16,8 @@ from score2lead.vocabulary import CHORD_TONES, is_named
 
 _MOST_BARS = 96
 _SECTION_BARS = 8
+_SLOW_BPM, _DOUBLE_TIME_CHANCE = 90, 0.45  # sequencers often write a ballad in notes twice as long
+_FEWEST_NOTES, _FEWEST_CHORDS = 24, 4  # of a piece that is worth arranging
 
 
 def line(onsets: Array, durations: Array | float, pitches: Array | int) -> Array:
@@ -40,7 +42,7 @@ class Song:
         if bar not in (2, 3, 4) or (score.bars["length"][1:-1] != bar).any() or score.bars["unit"].max() > 4:
             return None
         bpm = score.clock.typical_bpm(0, score.end)
-        scale = 2 if bar == 2 or (piece.kind == "pop" and bpm < 90 and rng.random() < 0.45) else 1
+        scale = 2 if bar == 2 or (piece.kind == "pop" and bpm < _SLOW_BPM and rng.random() < _DOUBLE_TIME_CHANCE) else 1
         length = 3 if bar == 3 else 4
         intro = length * int(rng.choice([0, 2, 4, 4, 8])) if piece.kind == "sheet" else 0
         piece = moved(piece, scale, intro + scale * max(bar - score.bars["length"][0], 0))
@@ -55,7 +57,7 @@ class Song:
             engraved=False,
         )
         song = cls(replace(piece, score=score, roles=piece.roles[kept]), length, bars)
-        return song if len(song.notes(Role.TUNE)) >= 24 and len(song.chords) >= 4 else None
+        return song if len(song.notes(Role.TUNE)) >= _FEWEST_NOTES and len(song.chords) >= _FEWEST_CHORDS else None
 
     @property
     def end(self) -> int:
