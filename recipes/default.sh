@@ -9,7 +9,7 @@ export MALLOC_TRIM_THRESHOLD_=2000000000 MALLOC_MMAP_THRESHOLD_=2000000000  # gl
 score2lead prepare "$DATA/POP909-Dataset" "$DATA/POP909-CL-Dataset" -o corpora/pop --no-recognise
 score2lead prepare "$DATA/When-in-Rome" -o corpora/analyses --no-recognise
 score2lead prepare "$DATA/OpenEWLD" -o corpora/sheets --no-recognise
-score2lead arrange corpora/pop corpora/sheets -o corpora/band --copies 6
+score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band --copies 6
 
 # These sets have no chord labels, so a quickly trained recogniser supplies their chord tokens.
 score2lead train-chords corpora/pop corpora/analyses -o runs/draft --steps 600

@@ -160,9 +160,9 @@ def drum_kit(song: Song, rng: Generator) -> Array:
     return np.concatenate([*hits, line(crashes[rng.random(len(crashes)) < _CHANCES["crash"]], 0.1, 49)])
 
 
-def harmony_voice(song: Song, tune: Array, rng: Generator) -> Array:
-    """The tune's rhythm, about a third or a sixth away."""
-    voice, steps = tune.copy(), rng.choice([-5, -2, -2, -2, 2, 2])
+def harmony_voice(song: Song, tune: Array, rng: Generator, steps: int | None = None) -> Array:
+    """The tune's rhythm, so many scale steps away: by default a third or a sixth."""
+    voice, steps = tune.copy(), steps or int(rng.choice([-5, -2, -2, -2, 2]))
     voice["pitch"] = song.scale[(np.searchsorted(song.scale, tune["pitch"]) + steps).clip(0, len(song.scale) - 1)]
     in_chord = song.chord_tones(tune["onset"] + 0.3, voice["pitch"] - (2 if steps < 0 else 0), 0)
     voice["pitch"] = np.where((tune["duration"] > _HELD) & (in_chord != tune["pitch"]), in_chord, voice["pitch"])
@@ -192,8 +192,28 @@ def root_riff(song: Song, rng: Generator, lowest: int = 40, highest: int = 64) -
     return line(onsets, np.minimum(gaps[place], 2) * rng.uniform(0.6, 1), roots + steps[place])
 
 
+def rhythm_guitar(song: Song, rng: Generator) -> Array:
+    """Single notes on one or two tones of each chord, in a rhythm that the player varies as a singer would."""
+    bars = int(rng.choice([1, 1, 2]))
+    pattern, gaps = _rhythm(song, bars, rng, rng.uniform(0.5, 1.6))
+    onsets, place = song.repeated(pattern, bars)
+    tone = (rng.random(len(pattern)) < rng.uniform(0, 0.5))[place] ^ (rng.random(len(onsets)) < rng.choice([0, 0.15]))
+    pitches = song.chord_tones(onsets, rng.integers(47, 68), tone)
+    passing = song.scale[np.searchsorted(song.scale, pitches) + 1]
+    pitches = np.where((rng.random(len(pattern)) < rng.choice([0, 0.3]))[place], passing, pitches)
+    notes = line(onsets, np.minimum(gaps[place], 1) * rng.choice([0.3, 0.5, 0.9]), pitches)
+    return notes[rng.random(len(notes)) > rng.choice([0, 0.1, 0.3])]
+
+
 def bass_riff(song: Song, rng: Generator) -> Array:
     return root_riff(song, rng, 28, 40)
+
+
+def heavy_riff(song: Song, rng: Generator) -> Array:
+    """Guitars that are nearly as low as the bass and busier than any tune, alone or in fifths."""
+    notes = root_riff(song, rng, 33, 48)
+    fifths = line(notes["onset"], notes["duration"], notes["pitch"] + 7)
+    return np.concatenate([notes, fifths[notes["duration"] > rng.choice([0, 0.4, 9, 9])]])
 
 
 def guide_track(song: Song, rng: Generator) -> Array:

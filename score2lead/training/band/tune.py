@@ -5,29 +5,35 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
-from score2lead.score import Array
-from score2lead.training.band.song import Song
+from score2lead.score import Array, index_at, run_starts
+from score2lead.training.band.compose import improvised
+from score2lead.training.band.song import Song, line
 from score2lead.training.piece import Role
 
 _CHANCES = {
     "pushed": 0.45,
-    "chanted": 0.35,
+    "chanted": 0.25,
     "legato": 0.5,
     "scoops": 0.15,
     "scoop_on_a_note": 0.25,
     "short_phrases": 0.25,
     "by_hand": 0.2,
+    "tied": 0.6,
+    "broadened": 0.25,
+    "figured": 0.45,
+    "ad_libbed": 0.3,
+    "sits_out": 0.35,
 }
+_SIXTEENTH = 0.25  # quarter notes
 _SCOOPED_FROM = 0.7  # quarter notes; a shorter note has no time for one
-_FEWEST_NOTES = 16  # that shortening the phrases may leave
+_FEWEST_NOTES = 16  # that leaving phrases out may leave
 
 
 def sung(song: Song, rng: Generator) -> Array:
     """The tune with pushed beats, chanted pitches, dropped phrases, scoops and another articulation."""
     tune = song.notes(Role.TUNE).copy()
     ends = tune["onset"] + tune["duration"]
-    # Drawn by place in eight bars, so that a repeated passage is changed in the same way.
-    dice = rng.random((3, 128))[:, (tune["onset"] * 4).astype(int) % 128]
+    dice = [_dice(tune["onset"], rng) for _ in range(3)]
     room = np.diff(tune["onset"], prepend=0)
     if rng.random() < _CHANCES["pushed"]:
         pushed = (tune["onset"] % 1 == 0) & (room >= 0.5) & (dice[0] < rng.uniform(0.2, 0.7))
@@ -38,8 +44,8 @@ def sung(song: Song, rng: Generator) -> Array:
     gaps = np.diff(tune["onset"], append=ends[-1])
     style = rng.random()
     lengths = np.where(gaps <= 2, gaps, ends - tune["onset"]) if style < _CHANCES["legato"] else ends - tune["onset"]
-    lengths = np.minimum(lengths, gaps) * rng.choice([1.04, 1, 1, 0.95, 0.9, 0.8, 0.6])
-    tune["duration"] = np.clip(lengths, 0.08, rng.choice([1, 2, 8, 8, 8]))
+    lengths = np.minimum(lengths, gaps) * rng.choice([1.04, 1, 1, 1, 0.95, 0.95, 0.9, 0.8, 0.5])
+    tune["duration"] = np.clip(lengths, 0.08, rng.choice([1, 2, 8, 8, 8, 8, 8]))
     if rng.random() < _CHANCES["scoops"]:
         scoops = tune[(dice[2] < _CHANCES["scoop_on_a_note"]) & (tune["duration"] > _SCOOPED_FROM)].copy()
         late = np.isin(tune["onset"], scoops["onset"])
@@ -54,6 +60,66 @@ def sung(song: Song, rng: Generator) -> Array:
     if rng.random() < _CHANCES["by_hand"]:  # played in by hand, behind or ahead of the beat
         error = rng.normal(rng.normal(0, 0.02), rng.uniform(0.02, 0.06), len(tune))
         tune["onset"] = np.sort(np.abs(tune["onset"] + error))
-    centre = rng.normal(68, 7.5)
-    tune["pitch"] += 12 * round((np.clip(centre, 50, 86) - tune["pitch"].mean()) / 12)
-    return tune
+    return _around(tune, np.clip(rng.normal(68, 7.5), 52, 86))
+
+
+def played(song: Song, rng: Generator) -> Array:
+    """The tune for an instrument, which has no syllables to repeat a note for, and may run, leap and improvise."""
+    tune = song.notes(Role.TUNE).copy()
+    if rng.random() < _CHANCES["tied"]:
+        joined = np.diff(tune["onset"], prepend=-np.inf) <= np.roll(tune["duration"], 1) + _SIXTEENTH
+        firsts = np.flatnonzero(run_starts(tune["pitch"]) | ~joined | (_dice(tune["onset"], rng) < rng.uniform(0, 0.5)))
+        ends, tune = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts), tune[firsts]
+        tune["duration"] = ends - tune["onset"]
+    if rng.random() < _CHANCES["broadened"]:
+        tune = _broadened(tune, rng.choice([1, 2, 2]))
+    elif rng.random() < _CHANCES["figured"]:
+        tune = _figured(song, tune, rng)
+    if rng.random() < _CHANCES["ad_libbed"]:
+        solo, is_free = improvised(song, rng), rng.random(song.SECTIONS) < rng.uniform(0.2, 0.6)
+        is_free[0] = False  # the tune is stated first
+        solo = solo[is_free[song.section_of(solo)] & (solo["onset"] > tune["onset"][0])]
+        tune = np.concatenate([tune[~is_free[song.section_of(tune)]], _around(solo, tune["pitch"].mean())])
+        tune = tune[np.unique(tune["onset"], return_index=True)[1]]
+    if rng.random() < _CHANCES["sits_out"] and len(left := song.in_some_sections(tune, 0.65, rng)) >= _FEWEST_NOTES:
+        tune = left
+    gaps = np.diff(tune["onset"], append=np.inf)
+    lengths = np.where(gaps <= rng.choice([0, 2, 4]), gaps, np.minimum(tune["duration"], gaps))
+    tune["duration"] = np.maximum(lengths * rng.choice([1, 1, 1, 0.95, 0.9, 0.7, 0.4]), 0.08)
+    return _around(tune, np.clip(rng.normal(73, 7), 56, 90))
+
+
+def _broadened(tune: Array, step: float) -> Array:
+    """A slow theme: the first note of every `step` quarter notes, held until the next."""
+    firsts = np.flatnonzero(run_starts((tune["onset"] + _SIXTEENTH) // step))
+    ends, slow = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts), tune[firsts]
+    slow["onset"] = (slow["onset"] + _SIXTEENTH) // 1
+    slow["duration"] = np.maximum(ends - slow["onset"], step)
+    return slow
+
+
+def _figured(song: Song, tune: Array, rng: Generator) -> Array:
+    """With some long notes broken into scales or arpeggios, as fiddlers and synthesizers play."""
+    step = rng.choice([0.25, 0.5, 0.5])
+    places = np.arange(tune["onset"][0] // 1 + 1, tune["onset"][-1], step)
+    owner = index_at(tune["onset"], places)
+    since, left = places - tune["onset"][owner], tune["onset"][owner + 1] - places
+    is_broken = (_dice(tune["onset"], rng) < rng.uniform(0.3, 1)) & (np.diff(tune["onset"], append=0) <= song.bar)
+    kept = is_broken[owner] & (since >= step) & (left >= step)
+    places, owner, distance = places[kept], owner[kept], np.round(left[kept] / step).astype(int)
+    target, direction = tune["pitch"][owner + 1], np.where(_dice(tune["onset"], rng)[owner] < 0.5, 1, -1)
+    run = song.scale[np.searchsorted(song.scale, target) + direction * np.minimum(distance, 9 - distance % 8)]
+    arpeggio = song.chord_tones(places, tune["pitch"][owner] - 6, (direction * distance) % 4)
+    pitches = np.where(_dice(tune["onset"], rng)[owner] < rng.random(), run, arpeggio)
+    return np.sort(np.concatenate([tune, line(places, step, pitches)]), order="onset")
+
+
+def _dice(onsets: Array, rng: Generator) -> Array:
+    """Drawn by place in eight bars, so that a repeated passage is changed in the same way."""
+    return rng.random(128)[(onsets * 4).astype(int) % 128]
+
+
+def _around(notes: Array, centre: float) -> Array:
+    if len(notes):
+        notes["pitch"] += 12 * round((centre - notes["pitch"].mean()) / 12)
+    return notes
