@@ -10,6 +10,7 @@ from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare
 from score2lead.form.phrases import phrase_starts
+from score2lead.marks import words
 from score2lead.read.musicxml_document import read_document
 
 INTRO, VERSE, CHORUS, BRIDGE, SOLO, OUTRO = (
@@ -153,6 +154,35 @@ def test_a_jazz_tune_is_its_head_once():
 def test_a_last_chorus_in_a_new_key_keeps_its_name():
     sheet = sheet_of(INTRO + (VERSE + CHORUS) * 2 + CHORUS, new_key_at=36)
     assert [section.name for section in sheet.form.sections][-2:] == ["Chorus", "Chorus"]
+
+
+def reprise_sheet(last=CHORUS * 2, stem="r", notated=False, **options):
+    """At a size where the last chorus decides whether the song fits one page."""
+    bars = INTRO + (VERSE + CHORUS * 2) * 2 + BRIDGE + last
+    stems = ["i"] * 4 + ["a"] * 8 + ["r"] * 16 + ["b"] * 8 + ["r"] * 16 + ["c"] * 8 + [stem] * 16
+    return sheet_of(with_words(chart_of(bars, notated, new_key_at=60), stems), **{"staff_size": 5.9} | options)
+
+
+def slashed(sheet):
+    return [bar for bar in sheet.page.bars if bar.symbols[0].look == BEAT_SLASH]
+
+
+def test_a_chorus_in_a_new_key_shows_only_its_chords_where_that_saves_a_page():
+    sheet = reprise_sheet()
+    first = slashed(sheet)[0]
+    assert (sheet.page.page_count, first.label, first.passes[0]) == (1, "Chorus", 60)
+    assert (0, words("Tune as before, up a tone")) in first.marks
+    assert first.chords == ((0, sheet.page.bars[12].opening_chord.moved(2)),)
+    assert sheet.render("chordpro").count(b"r1 ") == 3
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"staff_size": 4}, {"stem": "other"}, {"notated": True}, {"repeats": False}, {"last": phrase(9, lift=7) * 2}],
+    ids=["room enough", "new words", "notation", "no repeats", "new tune"],
+)
+def test_a_chorus_in_a_new_key_is_otherwise_written_out(change):
+    assert not slashed(reprise_sheet(**change))
 
 
 def test_verses_are_stacked_and_a_chorus_has_its_words_once():

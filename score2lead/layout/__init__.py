@@ -8,11 +8,12 @@ from itertools import groupby
 from score2lead.chart import Chart, between
 from score2lead.layout.labels import labelled
 from score2lead.layout.lines import plan_lines
+from score2lead.layout.reprises import Reprise, reprises
 from score2lead.layout.spanners import without_loose_ends
 from score2lead.layout.symbols import can_be_printed, cue_voice, melody_voice, with_marks, with_slashes
 from score2lead.layout.verses import Sung, stacked_words, under_notes, with_hyphens_and_extenders
 from score2lead.layout.voting import Content, written_contents
-from score2lead.marks import Kind
+from score2lead.marks import Kind, words
 from score2lead.page import Page, Part, WrittenBar
 from score2lead.route import Form, Slot
 from score2lead.style import Style
@@ -22,13 +23,25 @@ _ON_SYMBOLS = (Kind.ON_NOTE, Kind.GRACE)
 
 
 def layout(part: Part, form: Form, style: Style) -> Page:
+    """A tune that returns in a new key is written again, unless that takes a further page."""
+    page = _page(part, form, style, [])
+    found = reprises(part.chart, form) if page.page_count > 1 and not style.chords_only else []
+    return min(page, _page(part, form, style, found), key=lambda each: each.page_count) if found else page
+
+
+def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page:
     chart = _rhythm_section(part.chart) if style.chords_only else part.chart
     solos = {played for each in form.sections if each.soloist for played in range(each.start, each.end)}
-    contents, words = written_contents(chart, form, solos), stacked_words(chart, form)
-    slashed = set(range(len(contents))) if style.chords_only else _slashed(chart, form, contents, solos)
+    recalled = {played for each in left_out for played in each.bars}
+    bare = {index for index, slot in enumerate(form.slots) if recalled.issuperset(slot.passes)}
+    remarks = {each.bars.start: each.remark for each in left_out}
+    contents, verses = written_contents(chart, form, solos, bare), stacked_words(chart, form)
+    slashed = set(range(len(contents))) if style.chords_only else _slashed(chart, form, contents, solos) | bare
     bars = [
-        _written_bar(chart, slot, content, sung, index in slashed)
-        for index, (slot, content, sung) in enumerate(zip(form.slots, contents, words))
+        _written_bar(chart, slot, content, [], True, remarks.get(slot.passes[0], ""))
+        if index in bare
+        else _written_bar(chart, slot, content, sung, index in slashed)
+        for index, (slot, content, sung) in enumerate(zip(form.slots, contents, verses))
     ]
     bars = labelled(bars if form.as_written else without_loose_ends(with_hyphens_and_extenders(bars)), chart, form)
     plan = plan_lines(bars, style, form.as_written and any(bar.starts_line for bar in bars[1:]))
@@ -53,12 +66,15 @@ def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int])
     return slashed
 
 
-def _written_bar(chart: Chart, slot: Slot, content: Content, words: list[Sung], is_slashed: bool) -> WrittenBar:
+def _written_bar(
+    chart: Chart, slot: Slot, content: Content, sung: list[Sung], is_slashed: bool, remark: str = ""
+) -> WrittenBar:
     first = slot.passes[0]
     bar, is_pickup = chart.bars[first], not first
-    placed, cued = under_notes(words, content.notes)
+    placed, cued = under_notes(sung, content.notes)
     symbols = melody_voice(bar, content.notes, placed, is_pickup)
     marks = [(at - bar.start, mark) for at, mark in between(chart.marks, bar.start, bar.end)]
+    marks += [(0, words(remark))] if remark else []
     if on_symbols := [each for each in marks if each[1].kind in _ON_SYMBOLS]:
         symbols = with_marks(symbols, on_symbols)
     others = [voice for voice in bar.voices[1:] if can_be_printed(voice, bar)]

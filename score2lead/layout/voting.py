@@ -20,13 +20,14 @@ class Content(NamedTuple):
     opening_chord: Chord | None
 
 
-def written_contents(chart: Chart, form: Form, solos: set[int]) -> list[Content]:
-    """`solos` are the played bars whose instrumental line is not written."""
+def written_contents(chart: Chart, form: Form, solos: set[int], bare: set[int]) -> list[Content]:
+    """`solos` are the played bars whose instrumental line is not written, and `bare` the written bars with no notes."""
     if form.as_written:
         return [_as_written(chart, slot.passes[0]) for slot in form.slots]
     slot_of = {played: index for index, slot in enumerate(form.slots) for played in slot.passes}
     before = [[slot_of.get(played - 1) for played in slot.passes] for slot in form.slots]
     voted = [_voted(chart, slot.passes, solos) for slot in form.slots]
+    voted = [content._replace(notes=[]) if index in bare else content for index, content in enumerate(voted)]
     if not chart.notated:
         voted = _with_ties_that_every_route_has(chart, form, voted, before)
     section_starts = {section.start for section in form.sections}
