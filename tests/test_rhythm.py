@@ -56,6 +56,19 @@ def test_triplets_stay_amid_swing(convert):
     assert values(sheet) == [[0.5] * 8, [0.5] * 6 + [1 / 3] * 3, [4]]
 
 
+@pytest.mark.parametrize(("plain_bars", "shortest"), [(12, 1 / 6), (1, 1 / 8)], ids=["an ornament", "the tune"])
+def test_thirty_seconds_are_written_only_where_they_are_common(played, plain_bars, shortest):
+    lengths = [1] * 4 * plain_bars + [0.75, 0.125, 0.125, 3]
+    sheet = played(line([72, 76, 79, 76] * (plain_bars + 1), lengths), bpm=60)
+    assert shortest <= min(value for bar in values(sheet) for value in bar) < 2 * shortest
+
+
+def test_a_short_release_is_a_rest_only_where_it_was_sequenced(played):
+    notes = [(at, min(length, 1), pitch) for at, length, pitch in line([72, 74, 76] * 6, [1, 1, 2] * 6)]
+    loose = [(at + 0.03 * (-1) ** index, length, pitch) for index, (at, length, pitch) in enumerate(notes)]
+    assert (values(played(notes))[0], values(played(loose))[0]) == ([1, 1, 1, -1], [1, 1, 2])
+
+
 def test_whole_triplets_alone_are_not_swing(played):
     notes = line([72, 74, 76, 77] * 8, [1 / 3, 1 / 3, 1 / 3, 1] * 8)
     sheet = played(by_hand(notes, 2, 0.02))

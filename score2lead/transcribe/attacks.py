@@ -25,8 +25,8 @@ _SIMPLE = (
     _Division(1, 0.0),
     _Division(2, 0.5, is_swung=True),
     _Division(4, 2.5, is_swung=True),
-    _Division(3, 2.0, 2.0),
-    _Division(6, 4.0, 1.5),
+    _Division(3, 2.8, 2.0),
+    _Division(6, 5.0, 1.5),
     _Division(8, 6.0, 0.7),
 )
 _EVEN_AMID_SWING = (_Division(2, 3.0), _Division(4, 4.0))
@@ -38,6 +38,8 @@ _RAREST_HABIT = 2.5  # the most of a figure's cost that using it often makes up 
 _SLOTS = 24
 # Parts of a beat that pass faster than this many seconds are ornaments. A cue is not read note by note.
 _QUICKEST, _QUICKEST_BY_HAND, _FINEST_ALWAYS = 0.075, 0.11, 4
+# Where under this share of a tune's notes are shorter than a sixth of a beat, they are ornaments at any tempo.
+_FEW_TINY_NOTES, _TINY, _FINEST_PLAIN = 0.06, 0.16, 6
 _EXACT, _SPREAD_SEQUENCED, _LEAST_SPREAD, _SPREAD_TRACKED = 0.005, 0.013, 0.04, 0.07  # beats
 _TRIPLET_ERROR = 0.11  # beats
 _FEWEST_SWUNG, _LEAST_SWUNG_SHARE = 4, 0.025
@@ -47,9 +49,19 @@ def written_attacks(
     beats: Array, seconds_a_beat: Array, sung: Array, timeline: Timeline, tracked: bool
 ) -> tuple[Array, str]:
     """For sorted times in beats, the written ones, and the feel. `tracked` beats are themselves estimates."""
+    written, feel = _attacks(beats, seconds_a_beat, sung, timeline, tracked, np.inf)
+    gaps = np.diff(written)
+    if 0 < np.sum((gaps > 0) & (gaps < _TINY)) < _FEW_TINY_NOTES * len(beats) and not timeline.compound.any():
+        return _attacks(beats, seconds_a_beat, sung, timeline, tracked, _FINEST_PLAIN)
+    return written, feel
+
+
+def _attacks(
+    beats: Array, seconds_a_beat: Array, sung: Array, timeline: Timeline, tracked: bool, most_parts: float
+) -> tuple[Array, str]:
     index = np.minimum(beats + 0.1, len(timeline.compound) - 1).astype(int)
     compound, lengths = timeline.compound[index], np.diff(timeline.beat_starts)[index]
-    is_exact = _is_sequenced(beats) & (not tracked)
+    is_exact = is_sequenced(beats) & (not tracked)
     written, feel = beats.copy(), ""
     for length, in_three in sorted(set(zip(lengths.tolist(), compound.tolist()))):
         own = (lengths == length) & (compound == in_three)
@@ -58,7 +70,7 @@ def written_attacks(
             is_exact[own], _SPREAD_SEQUENCED, max(manner.spread, _SPREAD_TRACKED if tracked else _LEAST_SPREAD)
         )
         quickest = np.where(sung[own], np.where(is_exact[own], _QUICKEST, _QUICKEST_BY_HAND), np.inf)
-        finest = np.maximum(seconds_a_beat[own] / quickest, _FINEST_ALWAYS * (1.5 if in_three else 1))
+        finest = np.clip(seconds_a_beat[own] / quickest, _FINEST_ALWAYS * (1.5 if in_three else 1), most_parts)
         divisions = _COMPOUND if in_three else _SIMPLE + _EVEN_AMID_SWING * bool(manner.feel)
         usable = [each for each in divisions if can_divide(length, each.parts, in_three)]
         for attempt in (manner, manner._replace(feel="", long_share=0.5)):
@@ -71,7 +83,7 @@ def written_attacks(
     return np.maximum(written, 0), feel
 
 
-def _is_sequenced(beats: Array) -> Array:
+def is_sequenced(beats: Array) -> Array:
     """A sequenced tune often has passages that were played in, so this is judged a few notes at a time."""
     is_off = np.abs(beats * _SLOTS - np.round(beats * _SLOTS)) > _EXACT * _SLOTS
     return moving_sum(is_off, 4, 4) == 0

@@ -18,11 +18,12 @@ _LEGATO = 0.3  # beats; a shorter gap is never a rest
 # How many beats too long or too short a note may be written for the price of one more symbol. Players let go early,
 # and the longer a note, the less its exact release means.
 _LONGER, _SHORTER, _FOR_EACH_BEAT = 0.85, 0.6, 0.12
+_LONGER_BY_HAND = 1.3  # a hand leaves the key long before a rest is meant
 _SHORT_REST = 0.5  # further symbols that a rest of less than a beat counts as
 _ANY_PITCH = (Pitch(72, 0),)
 
 
-def written_ends(starts: Array, releases: Array, timeline: Timeline) -> Array:
+def written_ends(starts: Array, releases: Array, by_hand: Array, timeline: Timeline) -> Array:
     """From beats to beats."""
     following = np.append(starts[1:], np.inf)
     ends = following.copy()
@@ -34,9 +35,10 @@ def written_ends(starts: Array, releases: Array, timeline: Timeline) -> Array:
             end for end in range(max(first, math.floor(release) - 1), max(math.ceil(release), first) + 3) if end < limit
         ]
         freedom = 1 + _FOR_EACH_BEAT * (release - start)
+        longer = _LONGER_BY_HAND if by_hand[index] else _LONGER
         horizon = min(limit, max(beats, default=limit))
         costs = {
-            end: ((end - release) / (freedom * (_LONGER if end > release else _SHORTER))) ** 2
+            end: ((end - release) / (freedom * (longer if end > release else _SHORTER))) ** 2
             + counter.symbols(start, end, horizon)
             + _SHORT_REST * (0 < limit - end < 1)
             for end in [*beats, *[limit] * (limit <= max(release, first) + 3)]

@@ -9,7 +9,7 @@ import numpy as np
 from score2lead.chart import TICKS
 from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
 from score2lead.score import Array, Score, run_starts
-from score2lead.transcribe.attacks import written_attacks
+from score2lead.transcribe.attacks import is_sequenced, written_attacks
 from score2lead.transcribe.releases import written_ends
 from score2lead.transcribe.timeline import Timeline
 from score2lead.values import can_divide
@@ -79,7 +79,7 @@ def _as_meant(score: Score, notes: Array, sung: Array, timeline: Timeline, track
     # Of a run that is too quick to write, the note nearest to each written time stays, unless another is far longer.
     kept = _one_at_a_time(starts, np.log(notes["duration"][rows]) / 8 - np.abs(beats - starts))
     releases = timeline.to_beats((notes["onset"] + notes["duration"])[rows[kept]])
-    ends = written_ends(starts[kept], releases, timeline)
+    ends = written_ends(starts[kept], releases, ~is_sequenced(beats)[kept], timeline)
     return Rhythm(rows[kept], timeline.to_ticks(starts[kept]), timeline.to_ticks(ends), feel)
 
 
