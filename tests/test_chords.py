@@ -75,6 +75,11 @@ def test_a_colour_does_not_flicker_under_one_harmony():
     assert names_from(wavering) == [""]
 
 
+def test_a_third_that_comes_and_goes_is_no_change_of_chord():
+    assert names_from(logits_for(["5", "m", "m", "m"])) == ["m"]
+    assert names_from(logits_for(["5", "5", "", "5"])) == ["5"]
+
+
 def test_a_seventh_that_is_plainly_added_is_printed():
     assert names_from(logits_for(["", "7"])) == ["", "7"]
 

@@ -7,9 +7,10 @@ import numpy as np
 from score2lead.arrays import log_softmax, sigmoid, sticky_path
 from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import HarmonyLogits
-from score2lead.score import CHORD, Array, Score, metrical_levels, run_starts
+from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_starts
 from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
 
+_POWER_CHORD = NAMES.index("5")
 _FOREIGN_BASSES = {"": (2, 10, 11), "m": (2, 5, 10), "m7": (5,)}  # in semitones, besides a chord's own tones
 # Costs are in nats. By metrical level, a change is cheapest on a downbeat, and dearest between beats.
 _CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
@@ -47,6 +48,7 @@ def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -
     frames = _best_chords(chances, costs)
     frames["start"] = times
     if logits.accompaniment is not None:
+        frames["quality"] = _with_or_without_thirds(frames)
         frames["quality"] = _steadied(frames, chances, costs)
         frames["quality"] = _with_tensions(frames, chances, logits.classes, sigmoid(logits.accompaniment))
     return frames[_changes(frames)]
@@ -72,11 +74,25 @@ def _best_chords(chances: ChordChances, costs: Array) -> Array:
     return frames
 
 
+def _with_or_without_thirds(frames: Array) -> Array:
+    """Each frame's class. A third that comes and goes over one root is no change: the longer reading holds."""
+    qualities, is_bare = frames["quality"].copy(), frames["quality"] == _POWER_CHORD
+    for span in _spans(frames["root"], frames["quality"] == NO_CHORD_CLASS) if is_bare.any() else ():
+        full = np.flatnonzero(~is_bare[span])
+        nearest = full[index_at(full, np.arange(span.stop - span.start))] if len(full) else full
+        qualities[span] = qualities[span][nearest] if 2 * len(full) >= span.stop - span.start else _POWER_CHORD
+    return qualities
+
+
+def _spans(*columns: Array) -> list[slice]:
+    edges = np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
+    return list(map(slice, edges, edges[1:]))
+
+
 def _steadied(frames: Array, chances: ChordChances, costs: Array) -> Array:
     """Each frame's class, chosen again wherever one triad is held and only its colour changes."""
     qualities, triads = frames["quality"].copy(), TRIAD[frames["quality"]]
-    edges = np.append(np.flatnonzero(run_starts(frames["root"], triads, frames["bass"])), len(frames))
-    for span in map(slice, edges, edges[1:]):
+    for span in _spans(frames["root"], triads, frames["bass"]):
         if len(used := np.unique(qualities[span])) > 1:
             choices = chances.of_plain[span, frames["root"][span.start]][:, np.searchsorted(chances.plain, used)]
             qualities[span] = used[sticky_path(choices, costs[span] + _RECOLOURING_NATS)]
