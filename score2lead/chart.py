@@ -123,6 +123,10 @@ class Bar(NamedTuple):
     def end(self) -> int:
         return self.start + self.length
 
+    @property
+    def is_short(self) -> bool:
+        return self.length < bar_ticks(self.meter)
+
 
 class PartShare(NamedTuple):
     name: str
@@ -187,7 +191,7 @@ class Chart:
     @property
     def first_number(self) -> int:
         """Bars are numbered as played, from 1, with a pickup as 0."""
-        return int(len(self.bars) == 1 or self.bars[0].length >= bar_ticks(self.bars[0].meter))
+        return int(len(self.bars) == 1 or not self.bars[0].is_short)
 
     @cached_property
     def notes_by_bar(self) -> list[Sequence[Note]]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from score2lead.analysis import Analysis, analyse
 from score2lead.edits.entries import Edits, EditsSource
-from score2lead.errors import InputError
+from score2lead.errors import InputError, naming
 from score2lead.model.runtime import Model
 from score2lead.options import Options, listed
 from score2lead.read import read_file, read_score
@@ -50,10 +50,8 @@ class Converter:
     def open(self, source: Source, title: str = "", edits: Edits | None = None) -> Song:
         if isinstance(source, bytes):
             return self._song(source, title, edits)
-        try:
+        with naming(source):
             return self._song(read_file(Path(source)), title or Path(source).stem, edits or Edits.beside(Path(source)))
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from error
 
     def _song(self, data: bytes, name: str, edits: Edits | None) -> Song:
         options = edits.options(self.options) if edits else self.options

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from score2lead.errors import InputError, ModelError
+from score2lead.errors import ModelError, naming
 from score2lead.logits import KEEP
 from score2lead.model.find import SKYLINE, find_model
 from score2lead.model.runtime import Model
@@ -43,10 +43,8 @@ def paper_sheet(converter: Converter, events: Events, outputs: Array) -> Array:
 
 def reconstruct_score(source: Source, model: str, k: float | None, device: str, seed: int) -> bytes:
     converter, reconstructor = as_trained(model, k, device), Reconstructor(Model(model, device), seed)
-    try:
+    with naming("-" if isinstance(source, bytes) else source):
         analysis = converter.analyse(read_score(source if isinstance(source, bytes) else read_file(Path(source))))
-    except InputError as error:
-        raise InputError(f"{'-' if isinstance(source, bytes) else source}: {error}") from error
     events = analysis.events
     kept = paper_sheet(converter, events, converter.selector.outputs([analysis])[0])
     windows = [(events.tokens[span], kept[span]) for span in beat_windows(events, reconstructor.window)]

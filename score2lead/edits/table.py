@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from score2lead import limits
-from score2lead.errors import InputError, Score2LeadError
+from score2lead.errors import InputError, Score2LeadError, naming
 from score2lead.read import read_file
 
 
@@ -28,10 +28,8 @@ class Table:
 
     @classmethod
     def load(cls, path: Path) -> Table:
-        try:
+        with naming(path):
             data = read_file(path)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from error
         return cls.parse(data, path.name)
 
     @classmethod

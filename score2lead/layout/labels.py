@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from score2lead.chart import Chart, bar_ticks
+from score2lead.chart import Chart
 from score2lead.marks import words
 from score2lead.page import WrittenBar
 from score2lead.route import Form
@@ -52,7 +52,7 @@ def _joined(markers: Sequence[str]) -> str:
 
 def _with_closing_lines(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
     """A section starts a line and ends in a double bar."""
-    has_pickup = bars[0].bar.length < bar_ticks(bars[0].bar.meter)
+    has_pickup = bars[0].bar.is_short
     starts = [bool(bar.label or bar.navigation.jump("coda")) for bar in bars]
     closed = []
     for index, bar in enumerate(bars):

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from score2lead.chart import bar_ticks
 from score2lead.layout.sizes import bar_width, line_height, opening_width, verse_count
 from score2lead.page import WrittenBar
 from score2lead.style import MARGIN, SMALLEST_STAFF, Style
@@ -88,7 +87,7 @@ class _Planner:
 
 def _breaks(bars: Sequence[WrittenBar], widths: list[float], room: float, line_cost: float) -> tuple[float, list[int]]:
     count = len(bars)
-    pickup = int(count > 1 and bars[0].bar.length < bar_ticks(bars[0].bar.meter))
+    pickup = int(count > 1 and bars[0].bar.is_short)
     into_section = list(
         accumulate(range(count), lambda into, at: 0 if bars[at].starts_line or at == pickup else into + 1)
     )
