@@ -18,7 +18,7 @@ from score2lead.symbols import Chord
 TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
 SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}  # the length of a long and a short note, by feel
 Change = tuple[int, Chord | None]  # None is N.C.
-_NO_INSTRUMENT = "track|channel|part|staff|untitled|bridge|intro|verse|chorus|melody"  # how such part names start
+_NO_INSTRUMENT = "track|channel|part|staff|untitled|bridge|intro|verse|chorus|melody|solo"  # how such part names start
 Timed = TypeVar("Timed", bound=tuple)
 
 

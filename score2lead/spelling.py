@@ -11,7 +11,8 @@ from score2lead.symbols import Chord
 _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sharp and the double signs
 _B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
 _F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
-_MINOR_THIRD, _DIMINISHED_FIFTH = -3, -6
+_D_SHARP = 9
+_MAJOR_THIRD, _MINOR_THIRD, _DIMINISHED_FIFTH = 4, -3, -6
 # Where a key's chords and notes lie on the line of fifths, above its signature. Minor keys raise their sixth
 # and seventh, and the odd tenths settle ties towards flat chords and sharp notes.
 _CHORD_CENTRE, _CHORD_CENTRE_IN_MINOR, _NOTE_CENTRE = 1.9, 2.5, 2.1
@@ -36,7 +37,10 @@ def _readable_chord(chord: Chord, key: Key) -> Chord:
     triad = chord.tones[:3]
     is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
     may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
-    chord = chord.moved((_readable(chord.root, key) if may_be_odd else plainly(chord.root)) - chord.root)
+    root = _readable(chord.root, key) if may_be_odd else plainly(chord.root)
+    if root >= _D_SHARP and not may_be_odd and _MAJOR_THIRD + chord.root in triad:  # its third has a double sharp
+        root -= 12
+    chord = chord.moved(root - chord.root)
     bass = next((tone for tone in chord.tones if pitch_class(tone) == pitch_class(chord.bass)), None)
     if bass is None:
         return replace(chord, bass=plainly(spell_near(pitch_class(chord.bass), chord.root + 1)))

@@ -80,6 +80,12 @@ def test_a_third_that_comes_and_goes_is_no_change_of_chord():
     assert names_from(logits_for(["5", "5", "", "5"])) == ["5"]
 
 
+def test_a_few_bare_fifths_amid_full_chords_are_written_as_triads():
+    logits = logits_for(["m"])
+    logits.quality[:4, 7, [QUALITIES.index("5"), QUALITIES.index("")]] = 12, 10
+    assert names_from(logits) == ["", "m"]
+
+
 def test_a_seventh_that_is_plainly_added_is_printed():
     assert names_from(logits_for(["", "7"])) == ["", "7"]
 

@@ -211,6 +211,7 @@ def test_a_notated_source_never_loses_a_note(convert):
 
 def test_the_sources_markers_name_the_sections(convert):
     markers = [(at, meta(6, name)) for at, name in ((0, b"Verse 1"), (16, b"Hook"), (32, b"Verse 2"), (48, b"Hook"))]
+    markers.append((8, meta(6, b"by Stephen Foster")))
     sheet = convert(midi(TUNE + moved(TUNE, shift=32), HARMONY + moved(HARMONY, shift=32), extra=markers))
     assert labels(sheet) == ["Verse 1, 2", "Hook"]
 
@@ -242,6 +243,8 @@ def test_passes_that_differ_in_every_bar_are_written_out():
     assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
 
 
-@pytest.mark.parametrize(("name", "player"), [("Fiddle", "Fiddle"), ("BRIDGE", "Violin"), ("Track 2", "Violin")])
+@pytest.mark.parametrize(
+    ("name", "player"), [("Fiddle", "Fiddle"), ("Solo", "Violin"), ("BRIDGE", "Violin"), ("Track 2", "Violin")]
+)
 def test_a_soloist_is_named_for_an_instrument(name, player):
     assert PartShare(name, 40, 0, 0, 0, 0).player == player

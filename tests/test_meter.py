@@ -139,6 +139,13 @@ def test_bar_lines_that_are_plainly_unheard_move(silence, first, moves):
     assert is_out_of_step(score, accents_with_downbeats(128, 8, first), found) == moves
 
 
+@pytest.mark.parametrize("has_drums", [True, False])
+def test_a_drummer_may_move_every_bar_line_by_half_a_bar(has_drums):
+    score = read_score(midi(moved(line([60] * 64), shift=2)))
+    score = replace(score, drums=score.notes if has_drums else score.drums)
+    assert is_out_of_step(score, accents_with_downbeats(132, 8, 4), np.arange(2, 66, 4)) == has_drums
+
+
 def accents_with_downbeats(frames, every, first=0):
     return Accents(np.where(np.arange(frames) % every == first, 3.0, -4.0), np.zeros(frames), {})
 

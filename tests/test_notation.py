@@ -178,7 +178,13 @@ def test_only_a_lasting_change_of_tempo_is_marked(convert, changes, marked):
 
 @pytest.mark.parametrize(
     ("chord", "key", "name"),
-    [("F/A", "F#m", "F/A"), ("F+/A", "F#m", "F+/A"), ("Fdim", "F#m", "E#dim"), ("F#/A#", "Db", "Gb/Bb")],
+    [
+        ("F/A", "F#m", "F/A"),
+        ("F+/A", "F#m", "F+/A"),
+        ("Fdim", "F#m", "E#dim"),
+        ("F#/A#", "Db", "Gb/Bb"),
+        ("Bb", "E", "Bb"),
+    ],
 )
 def test_chords_are_spelled_for_readers(chord, key, name):
     assert spell_chord(parse_chord(chord), Key.parse(key)).name == name

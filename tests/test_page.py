@@ -14,6 +14,7 @@ from score2lead.chart import BEAT_SLASH, TICKS, Syllable
 from score2lead.marks import words
 from score2lead.symbols import parse_chord
 from score2lead.write import captions
+from score2lead.write.systems import _for_verovio
 
 
 def long_song(sections):
@@ -88,6 +89,13 @@ def test_the_boxes_do_show_a_collision(monkeypatch):
     monkeypatch.setattr(captions, "_beside_the_others", lambda caption, *_: caption)
     chart = chart_of(long_song(1))
     assert faults(sheet_of(replace(chart, marks=((0, words("molto ritardando")), (TICKS, words("a tempo"))))))
+
+
+def test_no_tie_is_drawn_through_a_first_ending_to_the_second():
+    body = [*phrase(2, 11), ("C", [(0, 2, 64), (2, 3, 67)], True)]
+    sheet = sheet_of([*body, ("G", [(1, 3, 62)], True), *phrase(3, 2), *body, ("C", [(1, 3, 60)], True)])
+    assert [bar.symbols[0].tied_from for bar in sheet.page.bars if bar.navigation.ending] == [True, True]
+    assert _for_verovio(sheet.page).xpath("//tie/@type") == ["start", "stop"]
 
 
 def test_a_letter_that_no_font_has_names_a_font():

@@ -14,9 +14,10 @@ from score2lead.form import _as_on_the_page
 from score2lead.form.likeness import Passage
 from score2lead.form.phrases import start_logits
 from score2lead.form.sections import named_sections
+from score2lead.layout.voting import written_contents
 from score2lead.pitches import Key
 from score2lead.read import read_score
-from score2lead.route import Slot, sections_from
+from score2lead.route import Form, Navigation, Slot, sections_from
 from score2lead.score import CHORD
 from score2lead.symbols import parse_chord
 from score2lead.transcribe.attacks import written_attacks
@@ -123,6 +124,21 @@ def test_one_bar_of_other_music_in_a_long_song_is_not_voted_away():
 def test_a_long_stretch_without_melody_is_slashes_and_a_short_one_is_rests(bars, look):
     sheet = sheet_of([*VERSE, *[("C", [], True)] * bars, *BRIDGE], repeats=False)
     assert sheet.page.bars[8].symbols[0].look == look
+
+
+@pytest.mark.parametrize("bars", [2, 3, 7])
+def test_bars_before_the_tune_are_an_introduction_of_slashes_and_never_one_repeated_bar(bars):
+    page = sheet_of([*[("C", [], True)] * bars, *VERSE, *BRIDGE]).page
+    intro = [bar for bar in page.bars if bar.passes[0] < bars]
+    assert (intro[0].label, {bar.symbols[0].look for bar in intro}) == ("Intro", {BEAT_SLASH})
+    assert not any(bar.navigation.opens and bar.navigation.plays for bar in intro)
+
+
+def test_a_chord_is_restated_where_a_repeat_begins():
+    chart = chart_of([("C", notes, sung) for _, notes, sung in VERSE])
+    slots = (*(Slot((at,)) for at in range(4)), Slot((4, 6), Navigation(opens=True)), Slot((5, 7), Navigation(plays=2)))
+    contents = written_contents(chart, Form(slots, ()), set(), set())
+    assert [len(each.chords) for each in contents] == [1, 0, 0, 0, 1, 0]
 
 
 def test_a_syllable_that_a_later_verse_sings_a_little_early_needs_no_cue_note():

@@ -19,6 +19,7 @@ _USUAL_BPM, _HASTE_RANGE = 105, (0.3, 2.0)
 _UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that frame
 _SLASH_COST = 0.2  # a frame
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
+_LEAST_POWER_SHARE = 0.25  # of a song; fewer bare fifths are only thin voicings of its triads
 _HELD_SHARE = 0.2  # of its chord's length, for which the accompaniment must sound a tension
 
 
@@ -45,7 +46,9 @@ def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -
     surprise = np.logaddexp(0, -logits.change)
     haste = np.clip((score.clock.typical_bpm(0, score.end) / _USUAL_BPM) ** 2, *_HASTE_RANGE)
     costs = haste * _CHANGE_COST[metrical_levels(score.bars, times)] + _UNEXPECTED_CHANGE_WEIGHT * surprise
-    frames = _best_chords(chances, costs)
+    frames = _best_chords(chances, costs, chances.plain)
+    if 0 < np.mean(frames["quality"] == _POWER_CHORD) < _LEAST_POWER_SHARE:
+        frames = _best_chords(chances, costs, np.setdiff1d(chances.plain, _POWER_CHORD))
     frames["start"] = times
     if logits.accompaniment is not None:
         frames["quality"] = _with_or_without_thirds(frames)
@@ -58,11 +61,12 @@ def _changes(frames: Array) -> Array:
     return run_starts(frames["root"], frames["quality"], frames["bass"])
 
 
-def _best_chords(chances: ChordChances, costs: Array) -> Array:
-    """A CHORD row for each frame."""
+def _best_chords(chances: ChordChances, costs: Array, qualities: Array) -> Array:
+    """A CHORD row for each frame, with one of these qualities."""
     shapes = [
         (place, bass)
         for place, quality in enumerate(chances.plain)
+        if quality in qualities
         for bass in (*SEMITONES[quality], *_FOREIGN_BASSES.get(NAMES[quality], ()))
     ]
     places, basses = np.array(shapes).T

@@ -10,7 +10,7 @@ from score2lead.chart import Chart
 from score2lead.form.gains import fold_gains, share_lost
 from score2lead.form.jumps import best_route
 from score2lead.form.likeness import Passage
-from score2lead.form.phrases import phrase_starts, start_logits
+from score2lead.form.phrases import phrase_starts, start_logits, with_an_introduction
 from score2lead.form.repeats import Foldings, folds_from
 from score2lead.form.sections import named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
@@ -35,6 +35,7 @@ def find_form(chart: Chart, repeats: bool = True) -> Form:
         passage = Passage(chart, range(first, last))
         logits = start_logits(passage)
         phrases = phrase_starts(logits, 1 - chart.first_number if not first else 0)
+        phrases = phrases if first else with_an_introduction(phrases, passage)
         own = _sections(passage, phrases)
         may_jump = len(edges) == 2  # on a sheet of many pages, nobody finds the sign
         route = (

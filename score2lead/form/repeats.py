@@ -14,6 +14,7 @@ from score2lead.score import Array
 # Costs are in written bars: a sign must save the reader more than this to be worth following.
 _REPEAT, _ENDINGS, _ENDING_BAR = 2.0, 0.5, 0.03  # the last is for the square of an ending's length
 _LONGEST_ENDING = 16
+_SHORTEST_REPEAT = 2  # bars; nobody counts one bar seven times
 _MOST_PLAYS, _MOST_ENDINGS, _RETURNS_TRIED = 8, 3, 6
 _OPENING = 4  # bars that must match for a place to count as a return
 
@@ -70,9 +71,12 @@ def _folds_with(start: int, plan: tuple[int, ...], saved: dict[int, Array], coun
     starts = (start, *(start + period for period in plan))
     lengths = [later - earlier for earlier, later in pairwise(starts)]
     is_even, room = len(set(lengths)) == 1, count - starts[-1]
-    if is_even and lengths[0] <= room:
+    if is_even and _SHORTEST_REPEAT <= lengths[0] <= room:
         yield Fold(starts, lengths[0], False, float(sum(saved[period][lengths[0]] for period in plan)))
-    shortest, longest = max(max(lengths) - _LONGEST_ENDING, -(-max(lengths) // 2), 2), min(*lengths, room) - 1
+    shortest, longest = (
+        max(max(lengths) - _LONGEST_ENDING, -(-max(lengths) // 2), _SHORTEST_REPEAT),
+        min(*lengths, room) - 1,
+    )
     if shortest > longest:
         return
     bodies = np.arange(shortest, longest + 1)

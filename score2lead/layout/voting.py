@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from score2lead.chart import TICKS, Change, Chart, Note, between
 from score2lead.form.likeness import attacks, chord_samples
-from score2lead.route import Form
+from score2lead.route import LANDINGS, Form
 from score2lead.symbols import Chord
 
 
@@ -35,7 +35,10 @@ def written_contents(chart: Chart, form: Form, solos: set[int], bare: set[int]) 
     for slot, content, earlier in zip(form.slots, voted, before):
         carried = {None if index is None else voted[index].chords[-1][1] for index in earlier}
         (_, opening), *later = content.chords
-        is_restated = opening and (slot.passes[0] in section_starts or slot.navigation.ending)
+        signs = slot.navigation  # a reader who lands here must not have to look back for the chord
+        is_restated = opening and (
+            slot.passes[0] in section_starts or signs.ending or signs.opens or signs.jump(*LANDINGS)
+        )
         contents.append(content if is_restated or carried != {opening} else content._replace(chords=tuple(later)))
     return contents
 

@@ -17,6 +17,7 @@ _UPBEAT_SHARE = 0.3  # the same where the music starts at time 0, since a hidden
 _DISPLACED_SHARE = 0.04  # the same for any other bar lines that are out of step, as composers write them too
 _SHORTER_UPBEAT_SHARE = 0.15  # of the longer one's chance; in hymns it is over ten times as common
 _DISPUTED_SHARE = 0.25  # of the bar lines; fewer may be a passage that plays against the bar
+_ALL_THROUGH = 0.9  # of the bar lines, for a drummer's half bars to count against the file's
 _AT_TIME_0 = 0.1  # quarter notes
 
 
@@ -46,7 +47,8 @@ def is_out_of_step(score: Score, accents: Accents, found: Array) -> bool:
     declared, length = downbeats(score.bars).round(1), opening_meter(score).quarters
     theirs, ours = np.setdiff1d(declared, found.round(1)), np.setdiff1d(found.round(1), declared)
     opens_on_an_upbeat, at_once = (found[0] - declared[0]) % (length / 2) > 0, starts_at_once(score)
-    if not (at_once or opens_on_an_upbeat) or len(ours) < max(_DISPUTED_SHARE * len(found), 1):
+    is_displaced = len(score.drums) and len(ours) >= _ALL_THROUGH * len(found)
+    if not (at_once or opens_on_an_upbeat or is_displaced) or len(ours) < max(_DISPUTED_SHARE * len(found), 1):
         return False
     share = _UPBEAT_SHARE if opens_on_an_upbeat and at_once else _DISPLACED_SHARE
     is_weaker = accents.chance_at(theirs) < share * accents.chance_at(ours)

@@ -13,7 +13,7 @@ from score2lead.read.midi_lyrics import read_syllables
 from score2lead.read.midi_notes import PRESS, TimeAxis
 from score2lead.read.midi_parts import Voice, voices_of
 from score2lead.read.midi_text import Kind, Text, names_in, read_texts
-from score2lead.read.midi_title import composer_of, part_names, title_of
+from score2lead.read.midi_title import CREDIT, composer_of, part_names, title_of
 from score2lead.read.midi_underlay import sung_times
 from score2lead.read.text import clean
 from score2lead.score import NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Part, Score, bars_from_meters, distinct_order
@@ -61,7 +61,7 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
         drums=drums[drums["onset"] < end],
         keys=tuple(keys.items()),
         lyrics=_lyrics(texts, pitched, notes, quarters),
-        markers=tuple((float(quarters(tick)), text) for tick, text in markers if text),
+        markers=tuple((float(quarters(tick)), text) for tick, text in markers if text and not CREDIT.search(text)),
         title=title,
         composer=composer_of(texts),
         meter_declared=bool(meters),

@@ -9,7 +9,7 @@ from score2lead.read.midi_events import Track
 from score2lead.read.midi_text import NOTICE, Kind, Names, Text
 from score2lead.read.text import clean
 
-_CREDIT = re.compile(
+CREDIT = re.compile(
     NOTICE.pattern + r"|^\W*by\b(?! the\b)|\b(composed|written|words|music|lyrics|created|performed|edited|made) by\b",
     re.IGNORECASE,
 )
@@ -78,12 +78,12 @@ def _named_titles(tracks: list[Track], texts: list[Text], names: Names) -> Itera
     for name in silent + playing[:heads_a_band]:
         if _could_be_a_title(name) and not _mentions_a_track(name):
             yield name
-        elif _CREDIT.search(name):
+        elif CREDIT.search(name):
             return  # what follows a credit is a person or an address
 
 
 def _could_be_a_title(name: str) -> bool:
-    return not _only_names_a_track(name) and not _CREDIT.search(name)
+    return not _only_names_a_track(name) and not CREDIT.search(name)
 
 
 def _only_names_a_track(name: str) -> bool:

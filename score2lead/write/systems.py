@@ -135,8 +135,17 @@ def _without_captions(bar: WrittenBar) -> WrittenBar:
     return replace(bar, label="", marks=tuple(marks), navigation=bar.navigation._replace(jumps=()))
 
 
+def _without_a_tie_from_afar(bar: WrittenBar, before: WrittenBar | None) -> WrittenBar:
+    """Verovio would draw a tie into a later ending or a coda through all the bars in between."""
+    is_landed_on = (bar.navigation.ending and before and before.navigation.plays) or bar.navigation.jump("coda")
+    if not is_landed_on or not bar.symbols:
+        return bar
+    return replace(bar, symbols=(bar.symbols[0]._replace(tied_from=False), *bar.symbols[1:]))
+
+
 def _for_verovio(page: Page) -> Element:
-    page = replace(page, bars=tuple(map(_without_captions, page.bars)))
+    bars = map(_without_a_tie_from_afar, page.bars, [None, *page.bars])
+    page = replace(page, bars=tuple(map(_without_captions, bars)))
     root = with_music(
         etree.Element("score-partwise", version="4.0"), replace(page, style=replace(page.style, numbers=False))
     )
