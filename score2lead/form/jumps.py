@@ -9,7 +9,7 @@ import numpy as np
 
 from score2lead.form.repeats import Foldings, Gains, with_signs
 from score2lead.route import Jump, Slot, ending_numbers
-from score2lead.score import Array
+from score2lead.score import EPSILON, Array
 
 # In written bars, as in repeats.py.
 _JUMP, _CODA, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 1.0, 1.0, 1.0
@@ -33,12 +33,22 @@ class _Path(NamedTuple):
 
 def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) -> list[Slot]:
     """`start_costs` has the bars at which a jump may land, with what each costs."""
-    options = [each for at in start_costs for each in _returns(foldings, gains, start_costs, at)]
-    best = max(options, default=None)
-    if best is None or best.gain <= foldings.after[0]:
+    best, most = _Return(foldings.after[0], 0, [], False), _most_gained(foldings, gains)
+    for at in sorted(start_costs, key=lambda at: start_costs[at] - most[at]):
+        if most[at] - start_costs[at] < best.gain:
+            break
+        best = max([best, *_returns(foldings, gains, start_costs, at)])
+    if best.gain <= foldings.after[0]:
         return foldings.slots_after(0)
     coda = foldings.slots_after(best.leaves_at + len(best.path))
     return _with_jump(foldings.slots_before(best.leaves_at), best, coda)
+
+
+def _most_gained(foldings: Foldings, gains: Gains) -> Array:
+    """For each bar, a bound on the gain of a jump just before it: every later bar finds its best match."""
+    matches = np.append(0, np.cumsum(np.triu(gains.inside, 1).max(0), dtype=float))
+    ahead = np.maximum.accumulate((matches + foldings.after)[::-1])[::-1] - matches
+    return foldings.before + ahead - _JUMP + EPSILON
 
 
 def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at: int) -> Iterator[_Return]:

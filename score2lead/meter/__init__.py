@@ -124,7 +124,7 @@ def _with_heard_bars(beats: _OnBeats, listener: Listener, meter: Meter | None, p
     score = beats.score
     accents, logits = _listen(beats, listener)
     costs = odd_bar_costs(score, _ODD_BAR_COST_TRACKED if beats.tracked else _ODD_BAR_COST)
-    barrings = ranked_barrings(accents, [meter] if meter else _possible_meters(beats), costs)
+    barrings = ranked_barrings(accents, [meter] if meter else _possible_meters(beats, accents), costs)
     chosen = _against_own_bars(beats, accents, barrings[0], costs) if beats.has_own_bars else barrings[0]
     if chosen is None and pickup is not None:
         return Grid(_with_own_bars_from(score, pickup))
@@ -149,8 +149,10 @@ def _listen(beats: _OnBeats, listener: Listener) -> tuple[Accents, HarmonyLogits
     return with_the_playing(accents, beats.tracked) if beats.tracked else accents, logits
 
 
-def _possible_meters(beats: _OnBeats) -> list[Meter]:
+def _possible_meters(beats: _OnBeats, accents: Accents) -> list[Meter]:
     """Tracked beats are even, and divide either in two or in three."""
+    if beats.has_own_bars and header.is_heard(beats.score, accents):
+        return [opening_meter(beats.score)]
     if beats.tracked is None:
         return list(HANDICAPS)
     return [
@@ -165,7 +167,8 @@ def _against_own_bars(beats: _OnBeats, accents: Accents, found: Barring, costs: 
     is_wrong = header.is_plainly_wrong(score, accents, found) and not (beats.is_sequenced and counts_alike)
     if is_wrong and not counts_alike and declared == _DEFAULT_METER:
         return found
-    in_own_meter = header.with_the_shorter_upbeat(score, accents, ranked_barrings(accents, [declared], costs)[0])
+    in_own_meter = found if found.meter == declared else ranked_barrings(accents, [declared], costs)[0]
+    in_own_meter = header.with_the_shorter_upbeat(score, accents, in_own_meter)
     if header.is_out_of_step(score, accents, in_own_meter.downbeats):
         return in_own_meter
     return found if is_wrong else None

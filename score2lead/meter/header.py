@@ -34,6 +34,11 @@ def starts_at_once(score: Score) -> bool:
     return bool(first < _AT_TIME_0 and downbeats(score.bars)[0] > -EPSILON)
 
 
+def is_heard(score: Score, accents: Accents) -> bool:
+    """So well that no other meter could overrule the file's, and none need be tried."""
+    return accents.chance_at(downbeats(score.bars)) >= _UNHEARD_SHARE
+
+
 def is_plainly_wrong(score: Score, accents: Accents, found: Barring) -> bool:
     """Only when the declared bar lines are plainly not heard and others plainly are."""
     declared, chance = downbeats(score.bars), accents.chance_at(found.downbeats)
