@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -27,7 +25,7 @@ from score2lead.windows import Inputs
 _WEIGHTS = {"beat": 4.0, "downbeat": 6.0, "division": 1.5, "compound": 0.2, "period": 0.2, "count": 0.2}
 _CHANCES = {
     "study": 0.25, "combo": 0.9, "another_meter": 0.1, "for_piano": 0.75, "no_singer": 0.5, "pop_pianist": 0.3,
-    "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7, "pianist_alone": 0.15,
+    "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7,
 }  # fmt: skip
 _TEMPO_SPREAD, _CLASSICAL_TEMPO_SPREAD = 0.1, 0.22  # of the log of the tempo
 _CHAMBER_PARTS = 6
@@ -62,8 +60,6 @@ def _rescored(piece: Piece, rng: Generator) -> Piece:
     if piece.kind in ("sheet", "pop") and piece.bars_labelled and _happens("study", rng):
         return study(piece, rng)
     played = combo(piece, rng) if piece.kind == "sheet" and _happens("combo", rng) else piece
-    if piece.kind == "sheet" and _happens("pianist_alone", rng):
-        played = merged(replace(played, score=replace(played.score, drums=played.score.drums[:0])))
     return in_another_meter(played, rng) if _happens("another_meter", rng) else played
 
 
