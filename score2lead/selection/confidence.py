@@ -10,7 +10,7 @@ from score2lead.selection.cases import Line
 from score2lead.selection.rests import rest_lengths
 from score2lead.tokens import to_steps
 
-_TEMPERATURE = 1.2  # by which the logits are too sure on validation pieces
+_TEMPERATURE = 1.35  # by which the logits are too sure on validation pieces
 _INTERLUDE = 4.0  # quarter notes without the tune, in which no line is wrong
 _DOUBTFUL_BAR = 0.75
 _FEWEST_ERRORS = 3.0  # expected wrong or missing notes in a stretch, for it to be worth a look
