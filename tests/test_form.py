@@ -10,8 +10,10 @@ from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare
 from score2lead.form.phrases import phrase_starts
+from score2lead.layout.reprises import reprises
 from score2lead.marks import words
 from score2lead.read.musicxml_document import read_document
+from score2lead.route import Form, Slot, sections_from
 
 INTRO, VERSE, CHORUS, BRIDGE, SOLO, OUTRO = (
     phrase(1, 4, sung=False),
@@ -183,6 +185,15 @@ def test_a_chorus_in_a_new_key_shows_only_its_chords_where_that_saves_a_page():
 )
 def test_a_chorus_in_a_new_key_is_otherwise_written_out(change):
     assert not slashed(reprise_sheet(**change))
+
+
+@pytest.mark.parametrize(("new_bars", "recalled"), [([], [8]), ([7], [7]), ([1, 2, 3], [])])
+def test_only_the_same_tune_is_left_to_memory(new_bars, recalled):
+    last = [phrase(9, lift=7)[at] if at in new_bars else bar for at, bar in enumerate(CHORUS)]
+    chart = chart_of(CHORUS * 2 + last, new_key_at=16)
+    slots = (*(Slot((at, at + 8)) for at in range(8)), *(Slot((at,)) for at in range(16, 24)))
+    form = Form(slots, sections_from({0: "Chorus", 16: "Chorus"}, 24))
+    assert [len(each.bars) for each in reprises(chart, form)] == recalled
 
 
 def test_verses_are_stacked_and_a_chorus_has_its_words_once():

@@ -12,12 +12,12 @@ from test_form import BRIDGE, CHORUS, VERSE, classes
 from score2lead.chart import BEAT_SLASH, Syllable
 from score2lead.form import _as_on_the_page
 from score2lead.form.likeness import Passage
-from score2lead.form.phrases import start_logits
+from score2lead.form.phrases import start_logits, with_an_introduction
 from score2lead.form.sections import named_sections
 from score2lead.layout.voting import written_contents
 from score2lead.pitches import Key
 from score2lead.read import read_score
-from score2lead.route import Form, Navigation, Slot, sections_from
+from score2lead.route import Form, Jump, Navigation, Slot, sections_from
 from score2lead.score import CHORD
 from score2lead.symbols import parse_chord
 from score2lead.transcribe.attacks import written_attacks
@@ -134,9 +134,16 @@ def test_bars_before_the_tune_are_an_introduction_of_slashes_and_never_one_repea
     assert not any(bar.navigation.opens and bar.navigation.plays for bar in intro)
 
 
-def test_a_chord_is_restated_where_a_repeat_begins():
+@pytest.mark.parametrize(("first_beat", "start"), [(0.5, 3), (1.5, 4)])
+def test_the_introduction_keeps_the_bar_with_the_pickup(first_beat, start):
+    chart = chart_of([*[("C", [], True)] * 3, ("C", [(first_beat, 1, 67)], True), *VERSE])
+    assert with_an_introduction([0], Passage(chart, range(12))) == [0, start]
+
+
+@pytest.mark.parametrize("signs", [Navigation(opens=True), Navigation(jumps=(Jump("segno"),))])
+def test_a_chord_is_restated_where_a_reader_lands(signs):
     chart = chart_of([("C", notes, sung) for _, notes, sung in VERSE])
-    slots = (*(Slot((at,)) for at in range(4)), Slot((4, 6), Navigation(opens=True)), Slot((5, 7), Navigation(plays=2)))
+    slots = (*(Slot((at,)) for at in range(4)), Slot((4, 6), signs), Slot((5, 7)))
     contents = written_contents(chart, Form(slots, ()), set(), set())
     assert [len(each.chords) for each in contents] == [1, 0, 0, 0, 1, 0]
 

@@ -22,6 +22,7 @@ _LENGTH_GAINS, _OTHER_LENGTH = (
     -1.0,
 )
 _LONGEST_PHRASE = 20
+_LATEST_ENTRY = 0.3  # of a bar; a tune that comes in later starts with a pickup
 _SHORTEST_INTRODUCTION, _SHORTEST_OPENING = 2, 4  # bars before the tune, and of its first phrase
 
 
@@ -81,10 +82,10 @@ def phrase_starts(logits: Array, first: int = 0) -> list[int]:
 
 
 def with_an_introduction(starts: list[int], passage: Passage) -> list[int]:
-    """Bars before the tune are no part of its first phrase. An entry late in a bar is a pickup to the next."""
+    """Bars before the tune are no part of its first phrase."""
     entry = next((at for at, notes in enumerate(passage.sung) if notes), 0)
     bar = passage.bars[entry]
-    entry += any(2 * (note.start - bar.start) >= bar.length for note in passage.sung[entry][:1])
+    entry += any(note.start - bar.start > _LATEST_ENTRY * bar.length for note in passage.sung[entry][:1])
     following = [*starts[1:], len(passage)][0]
     has_room = starts[0] + _SHORTEST_INTRODUCTION <= entry <= following - _SHORTEST_OPENING
     return [starts[0], entry, *starts[1:]] if has_room else starts

@@ -62,7 +62,7 @@ def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int])
     slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
     is_bare = [not each.notes and each.opening_chord is not None for each in contents]
     for bare, run in ((bare, list(run)) for bare, run in groupby(range(len(contents)), is_bare.__getitem__)):
-        is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0] or form.slots[run[0]].navigation.opens
+        is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0]
         slashed.update(run if bare and is_no_rest and not chart.notated else ())
     return slashed
 

@@ -52,9 +52,9 @@ def _reprise(chart: Chart, first: Section, again: Section) -> Reprise:
     before, after = np.arange(count), np.arange(count) + again.start - first.start
     common, sizes = passage.same_sung_notes[before, after], passage.same_sung_notes.diagonal()
     is_alike = 2 * np.cumsum(common) >= _SAME_TUNE * np.cumsum(sizes[before] + sizes[after])
-    known = {word for bar in before for word in _words(passage, bar)}
+    known = {word for bar in range(count) for word in _words(passage, bar)}
     is_known = np.logical_and.accumulate(
-        [known >= _words(passage, bar) and not passage.bars[bar].edits for bar in after]
+        [known >= _words(passage, bar) and not passage.bars[bar].edits for bar in after.tolist()]
     )
     ends = np.flatnonzero(is_alike & is_known & (agreement(passage.same_sung_notes)[before, after] >= _SAME_BAR))
     return Reprise(range(again.start, again.start + ends.max(initial=-1) + 1), (new - old + 5) % 12 - 5)
