@@ -10,7 +10,6 @@ from numpy.random import Generator
 from score2lead.score import NOTE, Array, Clock, Part, run_starts
 from score2lead.training.band import players
 from score2lead.training.band.colours import coloured
-from score2lead.training.band.compose import improvised
 from score2lead.training.band.song import Song, line
 from score2lead.training.band.tune import sung
 from score2lead.training.piece import Piece, Role
@@ -22,7 +21,6 @@ _KICK, _SNARE, _PEDAL_HAT, _RIDE = 36, 38, 44, 51
 _LOWEST_BASS = 28
 _CHANCES = {
     "drummer": 0.7,
-    "blowing": 0.3,
     "coloured": 0.75,
     "two_feel": 0.2,
     "approach_note": 0.7,
@@ -41,8 +39,7 @@ def combo(piece: Piece, rng: Generator) -> Piece:
     if song is None:
         return piece
     song, bpm, backing, drums = (_rock if rng.random() < _ROCK_SHARE else _jazz)(song, rng)
-    lead = (improvised if rng.random() < _CHANCES["blowing"] else sung)(song, rng)
-    parts = [(int(rng.integers(0, 80)), lead), *backing]
+    parts = [(int(rng.integers(0, 80)), sung(song, rng)), *backing]
     for index, (_, notes) in enumerate(parts):
         notes["part"], notes["velocity"] = index, rng.normal(rng.normal(80, 10), 8, len(notes)).clip(20, 127)
     notes = np.concatenate([notes for _, notes in parts])
