@@ -44,10 +44,10 @@ class Fold(NamedTuple):
 def folds_from(start: int, gains: Gains, cost: float) -> Iterator[Fold]:
     """`cost` is that of opening a repeat at this bar."""
     count = len(gains.inside)
-    opening = sum(
-        np.pad(gains.inside[start + bar, start + bar :], (0, bar)) for bar in range(min(_OPENING, count - start))
-    )
-    periods = np.flatnonzero((np.asarray(opening) > 1) & (gains.inside[start, start:] > -1))[1:].tolist()
+    opening = np.zeros(count - start, gains.inside.dtype)
+    for at in range(start, min(start + _OPENING, count)):
+        opening[: count - at] += gains.inside[at, at:]
+    periods = np.flatnonzero((opening > 1) & (gains.inside[start, start:] > -1))[1:].tolist()
     saved = {period: _saved(gains, start, start + period) for period in periods[: 4 * _RETURNS_TRIED]}
     tried = sorted(sorted(saved, key=lambda period: -saved[period].max())[:_RETURNS_TRIED])
     plans = {plan for passes in range(1, _MOST_ENDINGS) for plan in combinations(tried, passes)}
@@ -63,7 +63,7 @@ def folds_from(start: int, gains: Gains, cost: float) -> Iterator[Fold]:
 def _saved(gains: Gains, start: int, again: int) -> Array:
     """For each number of bars, what is saved by writing so many once."""
     inside, last = (table.diagonal(again - start)[start:] for table in gains)
-    return np.append(0, np.cumsum(inside) - inside + last)
+    return np.concatenate([[0], inside.cumsum() - inside + last])
 
 
 def _folds_with(start: int, plan: tuple[int, ...], saved: dict[int, Array], count: int) -> Iterator[Fold]:
