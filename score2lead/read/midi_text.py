@@ -11,7 +11,7 @@ import chardet
 from score2lead.read.midi_events import Track
 from score2lead.read.text import checked_encoding, clean
 
-_ENCODINGS = ["utf-8", "cp932", "gb18030", "cp949", "big5hkscs", "cp874", "koi8-r"]
+_ENCODINGS = ["ascii", "utf-8", "cp932", "gb18030", "cp949", "big5hkscs", "cp874", "koi8-r"]
 _ENCODINGS += [f"cp{page}" for page in range(1250, 1258)]
 _CHANNEL_PREFIX = 0x20
 # Neither a title nor sung.
