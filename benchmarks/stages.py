@@ -21,12 +21,12 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 def timed(work):
-    """The result, and the best of three times in milliseconds."""
+    """The result, and the best of three times in milliseconds. By the clock, since idle BLAS threads spin."""
     times = []
     while len(times) < 3 and sum(times) < 3:
-        began = time.process_time()
+        began = time.perf_counter()
         result = work()
-        times.append(time.process_time() - began)
+        times.append(time.perf_counter() - began)
     return result, round(1000 * min(times))
 
 
