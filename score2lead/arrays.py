@@ -56,15 +56,18 @@ def moving_sum(rows: Array, before: int, after: int) -> Array:
 
 def sticky_path(gains: Array, switch_costs: Array) -> Array:
     """The best state for each step of [steps, states] gains, where changing state at a step has a cost."""
-    totals, floors = np.zeros((len(gains) + 1, gains.shape[1])), []
-    totals[1:] = gains
-    for before, after, cost in zip(totals, totals[1:], switch_costs.tolist()):
-        floors.append(before[before.argmax()] - cost)
-        after += np.maximum(before, floors[-1])
-    path, state = np.empty(len(gains), int), totals[-1].argmax()
+    best = np.zeros(gains.shape[1])
+    stays, leaders = np.empty(gains.shape, bool), np.empty(len(gains), int)
+    for step, (gain, cost) in enumerate(zip(gains, switch_costs.tolist())):
+        leaders[step] = leader = best.argmax()
+        floor = best[leader] - cost
+        np.greater_equal(best, floor, out=stays[step])
+        np.maximum(best, floor, out=best)
+        best += gain
+    path, state = np.empty(len(gains), int), best.argmax()
     for step in range(len(gains) - 1, -1, -1):
         path[step] = state
-        state = state if totals[step, state] >= floors[step] else totals[step].argmax()
+        state = state if stays[step, state] else leaders[step]
     return path
 
 
