@@ -196,6 +196,13 @@ def test_only_the_same_tune_is_left_to_memory(new_bars, recalled):
     assert [len(each.bars) for each in reprises(chart, form)] == recalled
 
 
+def test_a_reprise_that_shares_its_opening_with_other_words_is_written_out():
+    chart = with_words(chart_of(CHORUS * 3, new_key_at=8), "r" * 8 + "x" * 8 + "r" * 8)
+    slots = [*((at,) for at in range(8)), *((at, at + 8) for at in range(8, 15)), (15,), (23,)]
+    form = Form(tuple(map(Slot, slots)), sections_from(dict.fromkeys((0, 8, 16), "Chorus"), 24))
+    assert reprises(chart, form) == []
+
+
 def test_verses_are_stacked_and_a_chorus_has_its_words_once():
     sheet = sheet_of(with_words(chart_of((VERSE + CHORUS) * 2), ["a"] * 8 + ["r"] * 8 + ["b"] * 8 + ["r"] * 8))
     rows = [[(each.row, each.text[0]) for each in bar.symbols[0].lyrics] for bar in sheet.page.bars]

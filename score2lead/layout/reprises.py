@@ -39,7 +39,10 @@ def reprises(chart: Chart, form: Form) -> list[Reprise]:
             found.append(best)
         else:
             written.append(section)
-    return found
+    # One that opens in bars shared with other music has no place for its remark.
+    recalled = {played for each in found for played in each.bars}
+    shared = {played for slot in form.slots if not recalled.issuperset(slot.passes) for played in slot.passes}
+    return [each for each in found if each.bars.start not in shared]
 
 
 def _reprise(chart: Chart, first: Section, again: Section) -> Reprise:
