@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,6 +30,7 @@ _PLAYING_WEIGHT = 0.5  # the beat network's share in the downbeats of played mus
 _PEAK_LOGIT_BIAS = 0.5  # that network's targets are narrow peaks, so its logits run low
 _ODD_BAR_IN_SILENCE = 10.0  # nats
 _UNHEARD = -1.0  # the logit of frames that the network did not get
+_ROUGH_STRIDE, _FINALISTS = 8, 2  # frames between the odd bars of a quick search, and meters that get a full one
 _LONGEST_UPBEAT = 4  # quarter notes
 _TOGETHER = 0.1  # quarter notes
 
@@ -98,20 +99,30 @@ def odd_bar_costs(score: Score, usual: float) -> Array:
     return np.where(sounds_until < times + _TOGETHER, min(usual, _ODD_BAR_IN_SILENCE), usual)
 
 
-def ranked_barrings(accents: Accents, meters: Iterable[Meter], odd_bar_cost: Array | float) -> list[Barring]:
-    """The best bar lines in each meter, best first."""
+def ranked_barrings(accents: Accents, meters: Collection[Meter], odd_bar_cost: Array | float) -> list[Barring]:
+    """The best bar lines in each meter, best first. Those of the unlikely meters are rough."""
     costs = np.broadcast_to(odd_bar_cost, len(accents.downbeat))
-    return sorted((_best_barring(accents, meter, costs) for meter in meters), key=lambda each: -each.nats)
+
+    def ranked(among: Iterable[Meter], stride: int) -> list[Barring]:
+        return sorted((_best_barring(accents, meter, costs, stride) for meter in among), key=lambda each: -each.nats)
+
+    if len(meters) <= _FINALISTS:
+        return ranked(meters, 1)
+    rough = ranked(meters, _ROUGH_STRIDE)
+    return ranked((each.meter for each in rough[:_FINALISTS]), 1) + rough[_FINALISTS:]
 
 
-def _best_barring(accents: Accents, meter: Meter, costs: Array) -> Barring:
+def _best_barring(accents: Accents, meter: Meter, costs: Array, stride: int) -> Barring:
+    """The phase may change at every `stride`-th frame."""
     frames, length = np.arange(len(accents.downbeat)), meter.quarters * FRAMES_A_QUARTER
     place = (frames[:, None] - np.arange(np.ceil(length))) % length  # in the bar, for each phase of the bar lines
     on_beat = place % (3 if meter.compound else 2) == 0
     gains = (place == 0) * (accents.downbeat[:, None] + _DOWNBEAT_BIAS) + _BEAT_WEIGHT * on_beat * accents.beat[:, None]
-    phase = sticky_path(gains, costs)
+    firsts = frames[::stride]
+    costs = np.minimum.reduceat(costs, firsts)
+    phase = sticky_path(np.add.reduceat(gains, firsts), costs)[frames // stride]
     handicap = HANDICAPS.get(meter, 0.0) - _METER_WEIGHT * accents.meters.get(meter, 0.0)
-    nats = gains[frames, phase].sum() - costs[1:] @ (np.diff(phase) != 0)
+    nats = gains[frames, phase].sum() - costs[1:] @ (np.diff(phase[firsts]) != 0)
     nats -= handicap * (len(frames) / _FRAMES_A_HANDICAP + _LEAST_HANDICAPS)
     starts = np.flatnonzero(place[frames, phase] == 0) / FRAMES_A_QUARTER
     return Barring(meter, starts if len(starts) else np.zeros(1), float(nats))
