@@ -15,7 +15,7 @@ from score2lead.training.band.backing import play_backing
 from score2lead.training.band.colours import coloured
 from score2lead.training.band.compose import invented
 from score2lead.training.band.ensemble import BASSES, CHORDS, LEADS, LINES, PADS, RIFFS, Band
-from score2lead.training.band.song import Song
+from score2lead.training.band.song import Song, around
 from score2lead.training.band.tune import played, sung
 from score2lead.training.band.voices import add_interludes, add_thickened, add_voices
 from score2lead.training.piece import Piece, Role
@@ -111,14 +111,11 @@ def _swings(backing: Score) -> bool:
 def _add_pianist(band: Band, song: Song, tune: Array) -> None:
     """One part: the tune in chords, over a left hand that stays below it."""
     rng, piano = band.rng, band.seat([0])
-    tune = tune.copy()
-    tune["pitch"] += 12 * round((rng.uniform(68, 78) - tune["pitch"].mean()) / 12)
+    tune = around(tune, rng.uniform(68, 78))
     add_thickened(band, song, piano, tune, _happens("pianist_in_chords", rng))
     band.velocities[piano] -= rng.uniform(0, 18)
     figure: Player = [players.comping, players.block_chords, players.arpeggio][rng.integers(3)]
-    left = figure(song, rng)
-    left["pitch"] -= 12 * round((left["pitch"].mean() - rng.uniform(52, 60)) / 12)
-    band.play(piano, left)
+    band.play(piano, around(figure(song, rng), rng.uniform(52, 60)))
     band.play(piano, players.bass(song, rng))
 
 

@@ -27,6 +27,14 @@ def line(onsets: Array, durations: Array | float, pitches: Array | int) -> Array
     return notes
 
 
+def around(notes: Array, centre: float) -> Array:
+    """Moved by octaves, so that their mean pitch lies near `centre`."""
+    moved = notes.copy()
+    if len(notes):
+        moved["pitch"] += 12 * round((centre - notes["pitch"].mean()) / 12)
+    return moved
+
+
 @dataclass(frozen=True)
 class Song:
     piece: Piece  # in even bars from time 0

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from score2lead.score import Array, index_at, run_starts
 from score2lead.training.band.compose import improvised
-from score2lead.training.band.song import Song, line
+from score2lead.training.band.song import Song, around, line
 from score2lead.training.piece import Role
 
 _CHANCES = {
@@ -60,7 +60,7 @@ def sung(song: Song, rng: Generator) -> Array:
     if rng.random() < _CHANCES["by_hand"]:  # played in by hand, behind or ahead of the beat
         error = rng.normal(rng.normal(0, 0.02), rng.uniform(0.02, 0.06), len(tune))
         tune["onset"] = np.sort(np.abs(tune["onset"] + error))
-    return _around(tune, np.clip(rng.normal(68, 7.5), 52, 86))
+    return around(tune, np.clip(rng.normal(68, 7.5), 52, 86))
 
 
 def played(song: Song, rng: Generator) -> Array:
@@ -79,14 +79,14 @@ def played(song: Song, rng: Generator) -> Array:
         solo, is_free = improvised(song, rng), rng.random(song.SECTIONS) < rng.uniform(0.2, 0.6)
         is_free[0] = False  # the tune is stated first
         solo = solo[is_free[song.section_of(solo)] & (solo["onset"] > tune["onset"][0])]
-        tune = np.concatenate([tune[~is_free[song.section_of(tune)]], _around(solo, tune["pitch"].mean())])
+        tune = np.concatenate([tune[~is_free[song.section_of(tune)]], around(solo, tune["pitch"].mean())])
         tune = tune[np.unique(tune["onset"], return_index=True)[1]]
     if rng.random() < _CHANCES["sits_out"] and len(left := song.in_some_sections(tune, 0.65, rng)) >= _FEWEST_NOTES:
         tune = left
     gaps = np.diff(tune["onset"], append=np.inf)
     lengths = np.where(gaps <= rng.choice([0, 2, 4]), gaps, np.minimum(tune["duration"], gaps))
     tune["duration"] = np.maximum(lengths * rng.choice([1, 1, 1, 0.95, 0.9, 0.7, 0.4]), 0.08)
-    return _around(tune, np.clip(rng.normal(73, 7), 56, 90))
+    return around(tune, np.clip(rng.normal(73, 7), 56, 90))
 
 
 def _broadened(tune: Array, step: float) -> Array:
@@ -117,9 +117,3 @@ def _figured(song: Song, tune: Array, rng: Generator) -> Array:
 def _dice(onsets: Array, rng: Generator) -> Array:
     """Drawn by place in eight bars, so that a repeated passage is changed in the same way."""
     return rng.random(128)[(onsets * 4).astype(int) % 128]
-
-
-def _around(notes: Array, centre: float) -> Array:
-    if len(notes):
-        notes["pitch"] += 12 * round((centre - notes["pitch"].mean()) / 12)
-    return notes
