@@ -51,6 +51,19 @@ def test_swing_is_written_straight_and_plays_swung(played, convert, long_share):
     assert convert(sheet.render()).chart.feel == SWING
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("figure", [[2 / 3] * 3, [0.75, 0.75, 0.5]], ids=["a slow triplet", "3 + 3 + 2"])
+def test_three_notes_across_two_beats_are_told_apart_by_hand(played, figure, seed):
+    notes = line([72, 74, 76, 77, 76] * 12, [1.5, 0.5, *figure] * 12)
+    assert melody(played(by_hand(notes, seed, 0.025))) == onsets_and_classes(notes)
+
+
+def test_a_hurried_sixteenth_among_many_is_no_scoop(played):
+    notes = line([72, 73, 74, 76] * 12, [0.75, 0.25, 1, 2] * 12)
+    hurried = [(at + 0.05 * (index in (5, 21)), length, pitch) for index, (at, length, pitch) in enumerate(notes)]
+    assert melody(played(hurried, bpm=160)) == onsets_and_classes(notes)
+
+
 def test_triplets_stay_amid_swing(convert):
     sheet = convert(midi(line([72, 74, 76] * 6, [2 / 3, 1 / 3] * 7 + [1 / 3] * 3 + [4])))
     assert values(sheet) == [[0.5] * 8, [0.5] * 6 + [1 / 3] * 3, [4]]

@@ -42,6 +42,7 @@ _QUICKEST, _QUICKEST_BY_HAND, _FINEST_ALWAYS = 0.075, 0.11, 4
 _FEW_TINY_NOTES, _TINY, _FINEST_PLAIN = 0.06, 0.16, 6
 _EXACT, _SPREAD_SEQUENCED, _LEAST_SPREAD, _SPREAD_TRACKED = 0.005, 0.013, 0.04, 0.07  # beats
 _TRIPLET_ERROR = 0.11  # beats
+_LEAST_TRIPLET_GAP = 0.6  # beats; between the two thirds of a slow triplet and the half of two off-beat sixteenths
 _FEWEST_SWUNG, _LEAST_SWUNG_SHARE = 4, 0.025
 
 
@@ -110,18 +111,23 @@ def _best_figures(
         habit = np.log(_HABIT + elsewhere * np.exp(np.minimum(cheapest[numbers], _RAREST_HABIT)))
         chosen = (errors + costs - habit).argmin(1)
     place = places[np.arange(len(beats)), chosen[beat]]
-    if manner.feel:  # two of these three notes look like a swung pair
-        place = np.where(_in_slow_triplets(beats), np.round((beats - whole) * 3) / 3, place)
+    place = np.where(_in_slow_triplets(beats, bool(manner.feel)), np.round((beats - whole) * 3) / 3, place)
     is_off_beat = (place % 1 == 0.5) if manner.feel == SWING else (place % 0.5 == 0.25)
     return whole + place, int((is_off_beat & np.array([each.is_swung for each in divisions])[chosen[beat]]).sum())
 
 
-def _in_slow_triplets(beats: Array) -> Array:
-    """Three even notes across two beats, with none after them in those beats."""
-    first, second, third, fourth = (np.append(beats, [np.inf] * 3)[at : at + len(beats)] for at in range(4))
-    errors = np.abs(np.stack([first, second - 2 / 3, third - 4 / 3]) - np.round(first))
-    opens = (errors.max(0) < _TRIPLET_ERROR) & (fourth > np.round(first) + 2 - 2 * _TRIPLET_ERROR)
-    return moving_sum(opens, 2, 0) > 0
+def _in_slow_triplets(beats: Array, is_swung: bool) -> Array:
+    """The last two of three even notes across two beats. Beat by beat, they look like swing or like sixteenths."""
+    padded = np.concatenate([[-np.inf], beats, [np.inf] * 2])
+    before, second, third, after = (padded[at : at + len(beats)] - np.floor(beats) for at in range(4))
+    is_alone = (before < _TRIPLET_ERROR) & (after > 2 - 2 * _TRIPLET_ERROR)
+    even, pushed = (
+        is_alone & (np.maximum(np.abs(second - one), np.abs(third - other)) < _TRIPLET_ERROR)
+        for one, other in ((2 / 3, 4 / 3), (3 / 4, 3 / 2))
+    )
+    # In a tune that is fond of sixteenths in these places, they are slips.
+    are_meant = is_swung or (even.sum() > pushed.sum() and np.mean(third[even] - second[even]) > _LEAST_TRIPLET_GAP)
+    return moving_sum(even & are_meant, 1, 0) > 0
 
 
 def _as(

@@ -20,6 +20,8 @@ _ROUNDING = 0.004  # quarter notes that coarse divisions may be out
 _ROLL = 0.11  # quarter notes between the notes of a rolled chord
 # A scoop lasts less than so many quarter notes and so many seconds, and slides by at most a tone into a longer note.
 _SCOOP_QUARTERS, _SCOOP_SECONDS, _SCOOP_STEP, _AFTER_A_SCOOP = 0.23, 0.085, 2, 2.5
+# Hurried sixteenths, then plain ones, in quarter notes. In a tune with more plain ones, the others are no scoops.
+_SIXTEENTHS = (0.16, _SCOOP_QUARTERS, 0.3)
 _SAME_TIME = 0.01  # beats
 
 
@@ -94,7 +96,9 @@ def _unrolled(notes: Array) -> Array:
 def _without_scoops(notes: Array, onsets: Array, seconds: Array) -> tuple[Array, Array]:
     """Which notes are real, and when. A note begins with its scoop where that, and not the note, is on the beat."""
     gaps = np.diff(onsets)
-    is_scoop = (gaps < _SCOOP_QUARTERS) & (np.diff(seconds) < _SCOOP_SECONDS)
+    hurried, sixteenths = np.histogram(gaps, _SIXTEENTHS)[0]
+    longest = _SIXTEENTHS[0] if sixteenths > hurried else _SCOOP_QUARTERS
+    is_scoop = (gaps < longest) & (np.diff(seconds) < _SCOOP_SECONDS)
     is_scoop &= (np.abs(np.diff(notes["pitch"])) <= _SCOOP_STEP) & (notes["duration"][1:] > _AFTER_A_SCOOP * gaps)
     is_scoop &= np.append(np.inf, gaps)[:-1] > 1.5 * gaps  # and not the end of a run
     off_the_beat = np.abs(onsets * 2 - np.round(onsets * 2))
