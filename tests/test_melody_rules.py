@@ -56,6 +56,12 @@ def test_a_few_notes_alone_in_a_long_rest_are_left_out():
     assert set(select((moved(TUNE, shift=16), SURE), (stray, SOLO), (HARMONY, NEVER))[1]["part"]) == {0}
 
 
+@pytest.mark.parametrize(("count", "parts"), [(2, {0}), (4, {0, 1})])
+def test_a_note_or_two_just_before_the_tune_are_no_introduction(count, parts):
+    before = line([84, 86, 88, 86][:count], 1, 14 - count)
+    assert set(select((moved(TUNE, shift=16), SURE), (before, SOLO), (HARMONY, NEVER))[1]["part"]) == parts
+
+
 def test_a_figure_that_goes_on_under_the_tune_is_no_introduction():
     figure = line([60, 64, 67, 64] * 24, 0.5)
     assert set(select((moved(TUNE, shift=16), SURE), (figure, {0: SOLO, 16: NEVER}))[1]["part"]) == {0}

@@ -38,6 +38,13 @@ def without_stray_fills(notes: Array, line: Array, chance: Array) -> Array:
     return np.isin(np.arange(len(notes)), rows[~stray[phrase]])
 
 
+def without_a_false_start(notes: Array, rows: Array, sung: Array) -> Array:
+    """A note or two of another part before the tune comes in are no introduction."""
+    entry = int(sung[rows].argmax()) if len(rows) else 0
+    is_stray = 0 < entry < _SHORTEST_SOLO and notes["part"][rows[entry]] not in notes["part"][rows[:entry]]
+    return rows[entry:] if is_stray else rows
+
+
 def without_flourishes(notes: Array, rows: Array, sung: Array) -> Array:
     """An introduction or a fill is only a cue, so its trills and fastest runs are left to the player."""
     is_fast = np.append(np.diff(notes["onset"][rows]) < _FASTEST_CUE, False)

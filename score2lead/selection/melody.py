@@ -13,7 +13,7 @@ from score2lead.score import Array, Doubt, Score, index_at, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
-from score2lead.selection.interludes import without_figures, without_flourishes
+from score2lead.selection.interludes import without_a_false_start, without_figures, without_flourishes
 from score2lead.selection.rests import rest_lengths
 from score2lead.tokens import STEPS_A_BEAT, Events
 
@@ -50,6 +50,7 @@ def with_rests(
     lead, tune = outputs[note_events(events)][:, [LEAD, TUNE]].T
     line = tune_of(score, Chances(sigmoid(lead), sigmoid(tune)), chosen_parts)
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
+    melody = without_a_false_start(score.notes, melody, line.sung)
     extras = _extras(score.notes, events, budget, melody)
     confidence, by_bar, doubts = assess(score, melody, line)
     # A doubtful note amid the tune belongs to it, and must not stand in an octave of its own.
