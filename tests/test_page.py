@@ -96,6 +96,7 @@ def test_no_tie_is_drawn_through_a_first_ending_to_the_second():
     sheet = sheet_of([*body, ("G", [(1, 3, 62)], True), *phrase(3, 2), *body, ("C", [(1, 3, 60)], True)])
     assert [bar.symbols[0].tied_from for bar in sheet.page.bars if bar.navigation.ending] == [True, True]
     assert _for_verovio(sheet.page).xpath("//tie/@type") == ["start", "stop"]
+    assert sheet.render("svg").count(b'class="tie"') == 2
 
 
 def test_a_letter_that_no_font_has_names_a_font():

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib.resources import files
+from itertools import compress
 from typing import NamedTuple
 
 import verovio
@@ -20,6 +21,7 @@ from score2lead.page import Page, WrittenBar
 from score2lead.style import is_wide
 from score2lead.symbols import Chord, chord_name, number_name
 from score2lead.write.captions import ROW, add_caption, is_caption, placed_captions
+from score2lead.write.far_ties import add_end_of_a_tie, tied_from_afar, untied
 from score2lead.write.musicxml import with_music
 from score2lead.write.xml import SVG, add
 
@@ -87,6 +89,9 @@ class Engraver:
         breaks = "line" if any(bar.starts_line for bar in self._bars[1:]) else "auto"
         self._load(breaks=breaks, pageWidth=round(_UNITS_A_STAFF * width / staff_size), systemMaxPerPage=1)
         images = [_portable(self._image(page + 1)) for page in range(self._toolkit.getPageCount())]
+        measures = [measure for image in images for measure in image.iterfind(f".//{SVG}g[@class='measure']")]
+        for measure in compress(measures, tied_from_afar(self._bars)):
+            add_end_of_a_tie(measure, _DRAWN_SPACE)
         bars = iter(self._bars)
         return [_with_captions(image, bars, width) for image in images]
 
@@ -135,16 +140,8 @@ def _without_captions(bar: WrittenBar) -> WrittenBar:
     return replace(bar, label="", marks=tuple(marks), navigation=bar.navigation._replace(jumps=()))
 
 
-def _without_a_tie_from_afar(bar: WrittenBar, before: WrittenBar | None) -> WrittenBar:
-    """Verovio would draw a tie into a later ending or a coda through all the bars in between."""
-    is_landed_on = (bar.navigation.ending and before and before.navigation.plays) or bar.navigation.jump("coda")
-    if not is_landed_on or not bar.symbols:
-        return bar
-    return replace(bar, symbols=(bar.symbols[0]._replace(tied_from=False), *bar.symbols[1:]))
-
-
 def _for_verovio(page: Page) -> Element:
-    bars = map(_without_a_tie_from_afar, page.bars, [None, *page.bars])
+    bars = [untied(bar) if is_tied else bar for bar, is_tied in zip(page.bars, tied_from_afar(page.bars))]
     page = replace(page, bars=tuple(map(_without_captions, bars)))
     root = with_music(
         etree.Element("score-partwise", version="4.0"), replace(page, style=replace(page.style, numbers=False))
