@@ -72,7 +72,7 @@ def _overridden(chart: Chart, options: Options) -> Chart:
 
 def _edited(song: Song, chart: Chart, form: Form | None, line_of: LineOf) -> LeadSheet:
     options = song.options
-    title = chart.title or song.name if options.title is None else options.title
+    title = chart.title or song.name.replace("_", " ") if options.title is None else options.title
     composer = chart.composer if options.composer is None else options.composer
     chart = with_meters(replace(chart, title=clean(title), composer=clean(composer)), song.edits)
     sheet = LeadSheet(chart, options.style, options.repeats, form)

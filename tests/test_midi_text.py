@@ -149,6 +149,11 @@ def test_titles(first, playing, last, title):
     assert [each.name for each in score.parts] == ["" if name == title else name for name in playing]
 
 
+def test_a_file_name_becomes_a_title_without_its_underscores(convert, tmp_path):
+    (tmp_path / "Evening_Star.mid").write_bytes(midi(TUNE))
+    assert convert(tmp_path / "Evening_Star.mid").chart.title == "Evening Star"
+
+
 @pytest.mark.parametrize(("name", "title", "part_name"), [("Evening Star", "Evening Star", ""), ("Oboe", "", "Oboe")])
 def test_the_name_of_a_single_track(name, title, part_name):
     score = read_score(smf([named(name, TUNE)], kind=0))
