@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from score2lead.chart import Bar, Change, Chart, Voice
@@ -24,6 +25,11 @@ class WrittenBar:
     marks: tuple[tuple[int, Mark], ...] = ()  # at offsets too; those on notes are with their symbols
     label: str = ""
     starts_line: bool = False
+
+
+def opens_with_a_pickup(bars: Sequence[WrittenBar]) -> bool:
+    """A short bar, or a full one that only leads into the first section."""
+    return len(bars) > 1 and (bars[0].bar.is_short or (bool(bars[1].label) and not bars[0].label))
 
 
 @dataclass(frozen=True)

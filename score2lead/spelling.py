@@ -12,7 +12,7 @@ _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sha
 _B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
 _F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
 _D_SHARP = 9
-_MAJOR_THIRD, _MINOR_THIRD, _DIMINISHED_FIFTH = 4, -3, -6
+_MAJOR_THIRD, _MINOR_THIRD, _DIMINISHED_FIFTH, _MAJOR_SEVENTH = 4, -3, -6, 5
 # Where a key's chords and notes lie on the line of fifths, above its signature. Minor keys raise their sixth
 # and seventh, and the odd tenths settle ties towards flat chords and sharp notes.
 _CHORD_CENTRE, _CHORD_CENTRE_IN_MINOR, _NOTE_CENTRE = 1.9, 2.5, 2.1
@@ -54,11 +54,21 @@ def spell_chord(chord: Chord, key: Key) -> Chord:
     return _readable_chord(chord.moved(root - chord.root), key)
 
 
+def _firm_tones(chord: Chord) -> list[int]:
+    """Those that keep their name wherever they lead. Altered tones, and those of a diminished chord, are passing."""
+    is_diminished = chord.root + _DIMINISHED_FIFTH in chord.tones
+    return [tone for tone in chord.tones if _MINOR_THIRD <= tone - chord.root <= _MAJOR_SEVENTH and not is_diminished]
+
+
 def spell_note(pitch: int, following: int | None, key: Key, chord: Chord | None) -> int:
-    fifths = spell_near(pitch, key.fifths + _NOTE_CENTRE + key.minor)
+    centre = key.fifths + _NOTE_CENTRE + key.minor
+    fifths = spell_near(pitch, centre)
     if _is_diatonic(fifths, key):
         return fifths
-    if in_chord := [tone for tone in (chord.tones if chord else ()) if pitch_class(tone) == pitch % 12]:
+    if chord:  # over a far chord, the music has left the key
+        fifths = spell_near(pitch, (centre + fmean(chord.tones)) / 2)
+    tones = [] if not chord else _firm_tones(chord) if following in (pitch - 1, pitch + 1) else chord.tones
+    if in_chord := [tone for tone in tones if pitch_class(tone) == pitch % 12]:
         return _readable(in_chord[0], key)
     if following is not None and following - pitch == 1:  # a chromatic note leans the way that it resolves
         fifths = spell_near(pitch, key.fifths + 6)

@@ -65,6 +65,28 @@ def test_a_tune_that_runs_straight_through_gets_letters():
     assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
 
 
+@pytest.mark.parametrize(
+    "bars",
+    [[("C", [], True)] * 4 + (VERSE + CHORUS) * 2, INTRO + (VERSE + VERSE + CHORUS + VERSE) * 2],
+    ids=["a vamp is no interlude", "a middle eight is too short"],
+)
+def test_an_introduction_does_not_make_a_standard_a_pop_song(bars):
+    assert set(labels(sheet_of(bars, repeats=False))) == {"Intro", "A", "B"}
+
+
+def test_a_tune_that_fits_a_page_has_no_jump_that_takes_repeats():
+    head = VERSE + VERSE + CHORUS + BRIDGE
+    sheet = sheet_of(head + head)
+    assert (len(sheet.page.bars), jumps(sheet)) == (32, [])
+
+
+def test_a_long_note_in_place_of_a_phrase_is_not_voted_away():
+    short = [*VERSE[:4], (VERSE[4][0], [(0, 4, 61)], True), *VERSE[5:]]
+    long = [*VERSE[:4], (VERSE[4][0], [(at / 2, 0.5, 62) for at in range(1, 7)], True), *VERSE[5:]]
+    sheet = sheet_of(short + CHORUS + long + CHORUS + BRIDGE + phrase(7) + phrase(8) + phrase(9))
+    assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
+
+
 def test_words_that_come_back_mark_the_chorus_though_it_lies_low():
     chart = chart_of((CHORUS + VERSE) * 2)
     sheet = sheet_of(with_words(chart, ["a"] * 8 + ["r"] * 8 + ["b"] * 8 + ["r"] * 8), repeats=False)

@@ -9,16 +9,17 @@ from scores import HARMONY, TUNE, direction, line, midi, moved, musicxml, tree, 
 from scores import xml_note as n
 from test_form import BRIDGE, CHORUS, VERSE, classes
 
-from score2lead.chart import BEAT_SLASH, Syllable
+from score2lead.chart import BEAT_SLASH, TICKS, Syllable
 from score2lead.form import _as_on_the_page
 from score2lead.form.likeness import Passage
-from score2lead.form.phrases import start_logits, with_an_introduction
-from score2lead.form.sections import named_sections
+from score2lead.form.phrases import start_logits, tune_entry
+from score2lead.form.sections import named_sections, relettered
 from score2lead.layout.voting import written_contents
-from score2lead.pitches import Key
+from score2lead.pitches import Key, pitch_name
 from score2lead.read import read_score
 from score2lead.route import Form, Jump, Navigation, Slot, sections_from
 from score2lead.score import CHORD
+from score2lead.spelling import spell_note
 from score2lead.symbols import parse_chord
 from score2lead.transcribe.attacks import written_attacks
 from score2lead.transcribe.bars import without_count_in
@@ -137,7 +138,39 @@ def test_bars_before_the_tune_are_an_introduction_of_slashes_and_never_one_repea
 @pytest.mark.parametrize(("first_beat", "start"), [(0.5, 3), (1.5, 4)])
 def test_the_introduction_keeps_the_bar_with_the_pickup(first_beat, start):
     chart = chart_of([*[("C", [], True)] * 3, ("C", [(first_beat, 1, 67)], True), *VERSE])
-    assert with_an_introduction([0], Passage(chart, range(12))) == [0, start]
+    assert tune_entry(Passage(chart, range(12))) == start
+
+
+@pytest.mark.parametrize("bars", [1, 3, 5, 9])
+def test_the_first_section_starts_after_its_pickup_however_long_the_introduction(bars):
+    pickup = ("G", [(3, 1, 67)], True)
+    page = sheet_of([*[("C", [], True)] * (bars - 1), pickup, *VERSE, *BRIDGE], repeats=False).page
+    assert [(bar.passes[0], bar.label) for bar in page.bars if bar.label not in ("", "Intro")] == [
+        (bars, "A"),
+        (bars + 8, "B"),
+    ]
+    assert page.bars[bars].starts_line == (bars > 1)
+
+
+def test_no_bridge_b_is_left_without_a_bridge():
+    names = {0: "Verse", 8: "Chorus", 16: "Bridge B", 24: "Chorus", 32: "Bridge C"}
+    assert list(relettered(names).values()) == ["Verse", "Chorus", "Bridge", "Chorus", "Bridge B"]
+
+
+def test_a_tie_keeps_the_length_that_it_has_in_its_own_bar():
+    def held(beats):
+        return [*VERSE[:7], ("C", [(0, 4 + beats, 64)], True)]
+
+    page = sheet_of([*held(1), ("G", [(1, 3, 62)], True), *held(4), ("C", [], True)]).page
+    assert [(each.tied_from, each.length) for each in page.bars[-1].symbols] == [(True, 4 * TICKS)]
+
+
+@pytest.mark.parametrize(
+    ("pitch", "following", "chord", "name"),
+    [(66, 67, "Cdim", "F#"), (66, 65, "Bb7#5", "Gb"), (61, 60, "A7", "C#"), (61, 72, "Abm7", "Db")],
+)
+def test_a_chromatic_note_is_named_for_its_chord_and_for_where_it_leads(pitch, following, chord, name):
+    assert pitch_name(spell_note(pitch, following, Key(-1), parse_chord(chord))) == name
 
 
 @pytest.mark.parametrize("signs", [Navigation(opens=True), Navigation(jumps=(Jump("segno"),))])

@@ -1,11 +1,14 @@
 import shutil
 
 import numpy as np
+from charts import phrase, sheet_of
 from scores import EXAMPLES
 
+from score2lead import Converter
 from score2lead.chart import TICKS
 from score2lead.form.phrases import WEIGHTS
 from score2lead.training.form import example_of, labelled_phrases
+from score2lead.training.standards import sheet_examples
 
 
 def write_labels(folder, chart):
@@ -24,6 +27,16 @@ def test_labels_are_moved_onto_the_charts_bars(convert, tmp_path):
     write_labels(tmp_path / "001", chart)
     starts = example_of(chart, labelled_phrases(chart, tmp_path / "001")).starts
     assert {int(bar): starts[bar] for bar in np.flatnonzero(starts)} == {4: 1, 12: 0.5, 20: 1}
+
+
+def test_a_sheet_of_even_sections_gives_a_start_every_eight_bars_after_its_pickup(tmp_path):
+    tune = [("G", [(3, 1, 67)], True), *phrase(2), *phrase(3)]
+    for name, bars in {"even": tune, "uneven": tune + phrase(4, 3)}.items():
+        sheet_of(bars, repeats=False).write(tmp_path / f"{name} song.mxl")
+    examples = sheet_examples(tmp_path, Converter(device="cpu"), 0)
+    assert len(examples) == 4
+    for features, starts in examples:
+        assert np.flatnonzero(starts).tolist() == list(range(features["is_sung"].argmax() + 1, len(starts), 8))
 
 
 def test_the_command_writes_weights_like_the_bundled_ones_and_leaves_test_songs_out(cli, convert, tmp_path):

@@ -14,6 +14,10 @@ from score2lead.files import refuse_existing, write_atomically
 def train_form(
     songs: Annotated[Path, Argument(metavar="POP909", help="A clone of music-x-lab/POP909-Dataset.")],
     labels: Annotated[Path, Argument(metavar="LABELS", help="A clone of Dsqvival/hierarchical-structure-analysis.")],
+    sheets: Annotated[
+        Path | None, Argument(metavar="[SHEETS]", help="A clone of 00sapo/OpenEWLD, for tunes in eight-bar sections.")
+    ] = None,
+    *,
     output: Annotated[Path, Option("--output", "-o", metavar="FILE.npz", help="The weights.")],
     seed: Seed = 0,
     force: Force = False,
@@ -21,6 +25,7 @@ def train_form(
     """Train the small network that finds where phrases start."""
     from score2lead.pipeline import Converter
     from score2lead.training.form import Example, example_of, labelled_phrases, labelled_songs, train_phrases
+    from score2lead.training.standards import sheet_examples
 
     if not force:
         refuse_existing(output)
@@ -34,5 +39,6 @@ def train_form(
             except InputError as error:
                 say(f"skipped {song}: {error}")
             advance(done, "")
+    examples["train"] += sheet_examples(sheets, converter, seed) if sheets else []
     write_atomically(output, train_phrases(examples["train"], examples["validation"], seed, say))
     say(f"wrote {output}")

@@ -10,7 +10,7 @@ from score2lead.chart import Chart
 from score2lead.form.gains import fold_gains, share_lost
 from score2lead.form.jumps import best_route
 from score2lead.form.likeness import Passage
-from score2lead.form.phrases import phrase_starts, start_logits, with_an_introduction
+from score2lead.form.phrases import phrase_starts, start_logits, tune_entry
 from score2lead.form.repeats import Foldings, folds_from
 from score2lead.form.sections import named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
@@ -19,7 +19,7 @@ from score2lead.score import Array
 _LONGEST_PASSAGE = 400  # bars compared with each other, which keeps long pieces linear
 _SHORTEST_WITH_SECTIONS = 12  # bars
 _LEAST_LOGIT = -4.0  # below this, no repeat or jump starts at a bar
-_OFF_A_PHRASE, _FOR_EACH_LOGIT = 1.0, 0.5  # written bars that it costs to start one inside a phrase
+_OFF_A_PHRASE, _FOR_EACH_LOGIT = 2.0, 0.5  # written bars that it costs to start one inside a phrase
 # A route that misprints more than this share of the tune is sought again, with ever more weight on the notes.
 _MOST_LOST, _CARES = 0.05, (1, 1.6, 2.5, 4, 8)
 _FEWEST_MARKERS = 3  # with fewer, a source's markers name some sections and not all
@@ -34,8 +34,7 @@ def find_form(chart: Chart, repeats: bool = True) -> Form:
     for first, last in zip(edges, edges[1:]):
         passage = Passage(chart, range(first, last))
         logits = start_logits(passage)
-        phrases = phrase_starts(logits, 1 - chart.first_number if not first else 0)
-        phrases = phrases if first else with_an_introduction(phrases, passage)
+        phrases = phrase_starts(logits) if first else phrase_starts(logits, 1 - chart.first_number, tune_entry(passage))
         own = _sections(passage, phrases)
         may_jump = len(edges) == 2  # on a sheet of many pages, nobody finds the sign
         route = (
@@ -88,7 +87,7 @@ def _route(passage: Passage, sections: list[Section], phrases: list[int], logits
     # Exact repeats are rare enough to be looked for everywhere.
     places = np.flatnonzero((logits > _LEAST_LOGIT) | passage.chart.notated).tolist()
     costs = {at: _OFF_A_PHRASE + _FOR_EACH_LOGIT * -float(np.clip(logits[at], _LEAST_LOGIT, 0)) for at in places}
-    costs |= dict.fromkeys([0, *phrases, *(section.start for section in sections)], 0.0)
+    costs |= dict.fromkeys([*phrases, *(section.start for section in sections)], 0.0)
     for care in _CARES:
         gains = fold_gains(passage, sections, care)
         foldings = Foldings([fold for at, cost in costs.items() for fold in folds_from(at, gains, cost)], len(passage))

@@ -55,7 +55,9 @@ def _of_the_tune(passage: Passage) -> dict[str, Array]:
                 "ends_home": is_home,
             }
         )
-    return {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+    features = {name: np.array([row[name] for row in rows], float) for name in rows[0]}
+    enters = features["is_sung"] * (np.convolve(features["is_sung"], [0, 1, 1])[: len(rows)] == 0)
+    return features | {"enters": enters, "enters_late": enters * features["first_place"]}
 
 
 def _of_the_band(passage: Passage) -> dict[str, Array]:

@@ -18,7 +18,8 @@ _OTHER_RHYTHM, _OTHER_PITCHES, _OTHER_CHORDS = 0.3, 0.28, 0.8
 _FILL = 0.1  # what a note outside the tune counts, beside one in it
 _SOLO = 0.3  # a soloist needs only the chords
 # Further harm for real differences, where the tunes, or the tunes and the chords, are less alike than _UNLIKE.
-_OTHER_TUNE, _OTHER_MUSIC, _UNLIKE, _FEWEST_OF_A_TUNE = 1.5, 6.0, 0.3, 3
+_OTHER_TUNE, _OTHER_MUSIC, _UNLIKE = 10.0, 1.5, 0.3
+_FEWEST_OF_TWO_TUNES = 6  # notes in two bars together; fewer may be stray ones
 # In a passage's last bar, another note is a pickup or a final note. So many times the harm is added, and so much more.
 _AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
 
@@ -30,11 +31,11 @@ def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Ga
         is_solo[section.start : section.end] = bool(section.soloist)
     is_solo &= [not notes for notes in passage.sung]
     tune = np.where(is_solo[:, None] | is_solo, _SOLO, care * _harm_to_the_tune(passage))
-    is_sung = passage.same_sung_notes.diagonal() >= _FEWEST_OF_A_TUNE
-    other_tune = is_sung[:, None] & is_sung & (passage.tunes_alike < _UNLIKE)
-    other_chords = passage.chords_alike < _UNLIKE
-    harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune
-    harm += other_chords * np.where(other_tune, _OTHER_MUSIC, _OTHER_TUNE * (passage.tunes_alike < _UNLIKE))
+    sung = passage.same_sung_notes.diagonal()
+    are_tunes = (sung[:, None] * sung > 0) & (sung[:, None] + sung >= _FEWEST_OF_TWO_TUNES)
+    other_tune = are_tunes & (passage.tunes_alike < _UNLIKE)
+    other_music = np.maximum(passage.chords_alike, passage.tunes_alike) < _UNLIKE
+    harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune + _OTHER_MUSIC * other_music
     other_close = (passage.same_sung_pitches.diagonal()[:, None] != passage.same_sung_pitches) & ~is_solo[:, None]
     at_the_end = _AT_THE_END * tune + _OTHER_CLOSE * (other_close | other_close.T)
     allowed = equal(_what_must_agree(passage))

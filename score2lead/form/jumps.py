@@ -13,6 +13,7 @@ from score2lead.score import EPSILON, Array
 
 # In written bars, as in repeats.py.
 _JUMP, _CODA, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 1.0, 1.0, 1.0
+_ONE_PAGE = 44  # a song that is so short with repeat signs alone is spared a jump that takes them again
 
 
 class _Return(NamedTuple):
@@ -57,7 +58,7 @@ def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at
         return
     slots = foldings.slots_before(at)
     cost = _JUMP + start_costs[at] + _ON_A_REPEAT_SIGN * bool(slots[-1].navigation.plays)
-    for path in _paths(slots):
+    for path in _paths(slots, may_repeat=count - foldings.after[0] > _ONE_PAGE):
         played = np.array([slots[index].passes[0] for index in path.slots])
         for entry in np.flatnonzero(path.may_enter & (gains.inside[played, at] > -1)).tolist():
             # The bar with the jump is never reached again, since its reader would not know to go on.
@@ -73,7 +74,7 @@ def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at
             yield _Return(gain - _WITH_REPEATS * path.with_repeats, at, taken, path.with_repeats)
 
 
-def _paths(slots: Sequence[Slot]) -> Iterator[_Path]:
+def _paths(slots: Sequence[Slot], may_repeat: bool) -> Iterator[_Path]:
     """Straight through with the last endings, and with every repeat."""
     signs = [slot.navigation for slot in slots]
     endings = ending_numbers(signs)
@@ -81,7 +82,7 @@ def _paths(slots: Sequence[Slot]) -> Iterator[_Path]:
         index for index, each in enumerate(signs) if not endings[index] or (each.ending_stops and not each.plays)
     ]
     yield _Path(straight, np.array([not endings[index] for index in straight]), np.ones(len(straight), bool), False)
-    if any(each.plays for each in signs):
+    if may_repeat and any(each.plays for each in signs):
         order = sorted((played, index) for index, slot in enumerate(slots) for played in slot.passes)
         is_once = np.array([len(slots[index].passes) == 1 and index in straight for _, index in order])
         opens = np.array([signs[index].opens and played == slots[index].passes[0] for played, index in order])

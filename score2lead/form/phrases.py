@@ -23,7 +23,7 @@ _LENGTH_GAINS, _OTHER_LENGTH = (
 )
 _LONGEST_PHRASE = 20
 _LATEST_ENTRY = 0.3  # of a bar; a tune that comes in later starts with a pickup
-_SHORTEST_INTRODUCTION, _SHORTEST_OPENING = 2, 4  # bars before the tune, and of its first phrase
+_INTRODUCTION = 3.0  # what the bars before the tune gain as a phrase, whatever their number; without its pickup, 0
 
 
 @cache
@@ -66,26 +66,24 @@ def _pooled_over_repeats(logits: Array, alike: Array) -> Array:
     return votes @ logits / votes.sum(1)
 
 
-def phrase_starts(logits: Array, first: int = 0) -> list[int]:
-    """The best division of the bars from `first` on."""
+def phrase_starts(logits: Array, first: int = 0, entry: int = 0) -> list[int]:
+    """The best division of the bars from `first` on. The tune's first phrase seems to start at `entry`."""
     count, gains = len(logits), logits.tolist()
     best, ends = [0.0] * (count + 1), [count] * count
     for start in range(count - 1, first - 1, -1):
+        by_length = _LENGTH_GAINS | ({entry - first - 1: 0, entry - first: _INTRODUCTION} if start == first else {})
         best[start], ends[start] = max(
-            (_LENGTH_GAINS.get(end - start, _OTHER_LENGTH) + (gains[end] + best[end] if end < count else 0), end)
+            (by_length.get(end - start, _OTHER_LENGTH) + (gains[end] + best[end] if end < count else 0), end)
             for end in range(start + 1, min(start + _LONGEST_PHRASE, count) + 1)
         )
     starts = [first]
     while ends[starts[-1]] < count:
         starts.append(ends[starts[-1]])
-    return starts
+    return starts[1:] if entry and starts[:2] == [0, 1] else starts  # one bar only leads in, like a pickup
 
 
-def with_an_introduction(starts: list[int], passage: Passage) -> list[int]:
-    """Bars before the tune are no part of its first phrase."""
+def tune_entry(passage: Passage) -> int:
+    """The bar in which the tune comes in, or the next if that holds only its pickup."""
     entry = next((at for at, notes in enumerate(passage.sung) if notes), 0)
     bar = passage.bars[entry]
-    entry += any(note.start - bar.start > _LATEST_ENTRY * bar.length for note in passage.sung[entry][:1])
-    following = [*starts[1:], len(passage)][0]
-    has_room = starts[0] + _SHORTEST_INTRODUCTION <= entry <= following - _SHORTEST_OPENING
-    return [starts[0], entry, *starts[1:]] if has_room else starts
+    return entry + any(note.start - bar.start > _LATEST_ENTRY * bar.length for note in passage.sung[entry][:1])

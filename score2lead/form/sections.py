@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from string import ascii_uppercase
 
 import numpy as np
@@ -22,6 +23,7 @@ _SUNG_SHARE = 0.5  # of a phrase's bars; an interlude has only the last note bef
 _USUAL_SECTION = 8  # bars; a phrase that follows its own kind joins it up to this length
 _SAME_WORDS = 0.6  # the share of its words that a chorus keeps
 _LIFT = 1.5  # semitones that a chorus lies above its verse, or their worth in a fuller band
+_LEAST_CHORUS = 0.55  # of the bars of the verses; in an AABA or ABAC standard, no other section has over half
 _SEMITONES_A_DOUBLING = 3.0  # of the number of notes that the band plays
 _SHORTEST_SOLO, _SOLO_NOTES_A_BAR, _HOOK = 7, 2, 0.6
 
@@ -43,7 +45,9 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
     phrases = [_phrase(passage, range(start, end)) for start, end in zip(starts, [*starts[1:], len(passage)])]
     sung = [phrase for phrase in phrases if phrase.is_sung]
     kinds = _kinds(passage, sung)
-    has_interludes = len(sung) < len(phrases)
+    played = (passage.notes[bar] for phrase in phrases if not phrase.is_sung for bar in phrase.bars)
+    has_interludes = any(not note.sung for notes in played for note in notes)
+    has_interludes |= any(one.bars.stop < following.bars.start for one, following in pairwise(sung))
     roles = _roles(passage, sung, kinds, has_interludes) or {kind: _letter(kind) for kind in kinds}
     names = iter(roles[kind] for kind in kinds)
     sections: list[Section] = []
@@ -70,10 +74,18 @@ def _letter(kind: int) -> str:
 
 
 def relettered(names: dict[int, str]) -> dict[int, str]:
-    """With the letters that are left, in alphabetical order again."""
-    letters = dict.fromkeys(name for name in names.values() if name.isupper() and len(set(name)) == 1)
-    renamed = {name: _letter(kind) for kind, name in enumerate(letters)}
-    return {at: renamed.get(name, name) for at, name in names.items()}
+    """With the letters that are left in alphabetical order again, so that no Bridge B is without a Bridge."""
+    renamed: dict[str, str] = {}
+    taken: Counter[str] = Counter()
+    for name in dict.fromkeys(names.values()):
+        role = name.rstrip(ascii_uppercase).strip()
+        renamed[name] = _numbered(role, taken[role])
+        taken[role] += 1
+    return {at: renamed[name] for at, name in names.items()}
+
+
+def _numbered(role: str, taken: int) -> str:
+    return role if role and not taken else f"{role} {_letter(taken)}".strip()
 
 
 def _likeness(passage: Passage, one: range, other: range) -> float:
@@ -115,7 +127,7 @@ def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_inter
         before, after = roles.get(order[place - 1]) if place else None, order[place + 1 : place + 2]
         role = _role_between(before, after == [chorus], chorus in order[:place], kind in returning, not after)
         taken = sum(name.partition(" ")[0] == role for name in roles.values())
-        roles[kind] = f"{role} {_letter(taken)}" if taken else role
+        roles[kind] = _numbered(role, taken)
     return roles
 
 
@@ -143,8 +155,9 @@ def _chorus(passage: Passage, returning: dict[int, list[_Phrase]], has_interlude
         return max(refrains, key=claim)
     opening, *later = returning
     lifted = max(later, key=claim)
-    # Hymns and standards run straight through, and their high middle is no chorus.
-    return lifted if has_interludes and weights[lifted] - weights[opening] >= _LIFT else None
+    # Hymns and standards run straight through, and their short, high middle is no chorus.
+    is_pop = has_interludes and bars[lifted] >= _LEAST_CHORUS * bars[opening]
+    return lifted if is_pop and weights[lifted] - weights[opening] >= _LIFT else None
 
 
 def _words_shared(one: set[str], other: set[str]) -> float:

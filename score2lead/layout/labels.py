@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from score2lead.chart import Chart
 from score2lead.marks import words
-from score2lead.page import WrittenBar
+from score2lead.page import WrittenBar, opens_with_a_pickup
 from score2lead.route import Form
 
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
@@ -52,7 +52,7 @@ def _joined(markers: Sequence[str]) -> str:
 
 def _with_closing_lines(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
     """A section starts a line and ends in a double bar."""
-    has_pickup = bars[0].bar.is_short
+    has_pickup = opens_with_a_pickup(bars)
     starts = [bool(bar.label or bar.navigation.jump("coda")) for bar in bars]
     closed = []
     for index, bar in enumerate(bars):

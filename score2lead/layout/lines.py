@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from score2lead.layout.sizes import bar_width, line_height, opening_width, verse_count
-from score2lead.page import WrittenBar
+from score2lead.page import WrittenBar, opens_with_a_pickup
 from score2lead.style import MARGIN, SMALLEST_STAFF, Style
 
 _STAFF_SIZES = (7.0, 6.5, 6.0, 5.6)  # millimetres: from that of an orchestral part to that of a pocket fake book
@@ -87,7 +87,7 @@ class _Planner:
 
 def _breaks(bars: Sequence[WrittenBar], widths: list[float], room: float, line_cost: float) -> tuple[float, list[int]]:
     count = len(bars)
-    pickup = int(count > 1 and bars[0].bar.is_short)
+    pickup = int(opens_with_a_pickup(bars))
     into_section = list(
         accumulate(range(count), lambda into, at: 0 if bars[at].starts_line or at == pickup else into + 1)
     )

@@ -103,9 +103,10 @@ def _with_ties_that_every_route_has(
             for at in earlier
             if at is not None and notes[at] and notes[at][-1].end > lengths[at]
         ]
-        room = struck[0].start if struck else lengths[index] + max((note.end for note in held), default=0)
+        room = struck[0].start if struck else chart.end
         if room and len(held) == len(earlier) and len({note.pitches for note in held}) == 1:
-            struck.insert(0, held[0]._replace(length=min(held[0].end, room) - held[0].start))
+            own = [note for note in notes[index] if note.start < 0 and note.pitches == held[0].pitches]
+            struck.insert(0, held[0]._replace(length=min((own or held)[0].end, room) - held[0].start))
             for at in earlier:
                 is_tied_out[at or 0] = True
         notes[index] = struck

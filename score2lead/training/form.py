@@ -28,7 +28,7 @@ _SIXTEENTH, _LABELLED_BAR = TICKS // 4, 4 * TICKS
 _LEAST_MATCH = 0.6  # of the labellers' melody notes; with fewer, their bars are not the chart's
 _SHIFTS_TRIED, _FURTHEST_DRIFT, _NOTES_FOR_A_NEW_SHIFT = 40, 12 * TICKS, 6.0
 _NEAR = 2.1 * TICKS  # their bar lines can be half a bar out
-_WIDTH, _DROPOUT, _WEIGHT_DECAY, _RATE, _BATCH, _EPOCHS = 96, 0.25, 0.2, 3e-3, 256, 16
+_WIDTH, _DROPOUT, _WEIGHT_DECAY, _RATE, _BATCH, _EPOCHS = 96, 0.25, 0.2, 3e-3, 256, 10
 
 Phrases = list[tuple[int, str]]  # the tick at which each starts, and its letter
 
