@@ -112,6 +112,15 @@ def test_long_low_notes_mark_the_beat_and_not_the_short_ones_before_them():
     assert grid_offset(read_score(midi(short, line([40] * 32, start=0.25)))) == pytest.approx(0.25)
 
 
+@pytest.mark.parametrize(("drift", "is_kept"), [(0, True), (0.32, False)])
+def test_a_band_that_slowly_leaves_the_files_grid_is_tracked(drift, is_kept):
+    rng = np.random.default_rng(0)
+    onsets = np.arange(1, 401) / 2 + np.linspace(0, drift, 400) + rng.normal(0, 0.04 if drift else 0.1, 400)
+    assert (
+        grid_offset(read_score(midi([(at, 0.4, 60 + index % 5) for index, at in enumerate(onsets)]))) is not None
+    ) == is_kept
+
+
 def keys_of(score, chords=((0, 0, ""),), lean=0.0):
     """The network leans towards the signature of C by so many nats a frame."""
     signature = np.tile(np.eye(12)[0] * lean, (64, 1))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import fmean
+
 import numpy as np
 
 from score2lead.score import DEFAULT_BPM, Array, Score
@@ -15,6 +17,8 @@ _BASS_BELOW, _BASS_WEIGHT, _DRUM_WEIGHT = 55, 2.0, 0.5
 _GRID_STEPS = (1 / 2, 1 / 3, 1 / 4, 1 / 6, 1 / 12)  # quarter notes
 # A grid's strength must reach the first number, plus what few onsets reach by luck, but never more than the last.
 _LEAST_STRENGTH, _LUCK, _ENOUGH_STRENGTH = 0.25, 1.5, 0.7
+_FIRM_GRID = 0.5  # sequenced files exceed this strength, even where they were played in
+_PASSAGES, _SAME_SHIFT = 8, 0.75  # under one shift, the whole keeps at least this share of its passages' strength
 _GOOD_ENOUGH_FIT = 0.7  # of the best shift's fit, at which the file's own grid stays
 _FEWEST_ONSETS = 24  # to tell another tempo from a rhythm
 _OWN_BEATS, _OTHER_BEATS = (1 / 2, 1, 2), (3 / 4, 2 / 3, 4 / 3, 5 / 4, 5 / 6, 5 / 3)  # quarter notes
@@ -38,7 +42,8 @@ def grid_offset(score: Score) -> float | None:
     """Where the beats fall, from -0.5 to 0.5 of a quarter note. None if the music ignores the file's tempo."""
     onsets, weights = _accents(score)
     luck = _LUCK / np.sqrt(len(np.unique(onsets.round(2))))
-    if _strength(onsets, weights, _GRID_STEPS) < min(_LEAST_STRENGTH + luck, _ENOUGH_STRENGTH):
+    strength = _strength(onsets, weights, _GRID_STEPS)
+    if strength < min(_LEAST_STRENGTH + luck, _ENOUGH_STRENGTH) or _drifts(onsets, weights, strength):
         return None
     places = np.arange(_BINS) / _BINS
     template = sum(share * np.exp(-0.5 * (_wrapped(places - at) / _SPREAD) ** 2) for at, share in _EXPECTED.items())
@@ -51,6 +56,14 @@ def grid_offset(score: Score) -> float | None:
         return 0.0
     residuals = _wrapped((onsets - offset) * 4) / 4  # from the nearest sixteenth
     return offset + float(np.median(residuals[np.abs(residuals) <= max(2 * _SPREAD, np.abs(residuals).min())]))
+
+
+def _drifts(onsets: Array, weights: Array, strength: float) -> bool:
+    """A band at nearly the file's tempo keeps to the grid in each passage, but at another shift in each."""
+    if strength > _FIRM_GRID or len(onsets) < _PASSAGES * _FEWEST_ONSETS:
+        return False
+    passages = np.array_split(np.argsort(onsets), _PASSAGES)
+    return strength < _SAME_SHIFT * fmean(_strength(onsets[rows], weights[rows], _GRID_STEPS) for rows in passages)
 
 
 def has_default_tempo(score: Score) -> bool:
