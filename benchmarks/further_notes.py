@@ -13,7 +13,7 @@ from score2lead.analysis import Analysis
 from score2lead.arrays import group_maximum
 from score2lead.chords.recognise import recognise_chords
 from score2lead.evaluation.evaluate import reconstruction_figures
-from score2lead.logits import KEEP, note_events, skyline_scores
+from score2lead.logits import note_events, skyline_scores
 from score2lead.reconstruct import Reconstructor, as_trained, beat_windows
 from score2lead.selection.budget import Budget, top_k
 from score2lead.tokens import DURATION, PITCH, tokenize
@@ -40,8 +40,8 @@ def figures_of(score):
     printed = events.tokens.copy()  # within an octave of the melody, and as long as it
     printed[beneath, PITCH], printed[beneath, DURATION] = (top - (top - pitch) % 12)[beneath], length[beneath]
     masks = {"none": given, "--k 2": given | np.isin(np.arange(len(group)), event_of[selection.extras[:, 1]])}
-    for name, ranking in {"next highest": pitch, "the scorer's keep": outputs[:, KEEP]}.items():
-        masks[name] = given | (beneath & top_k(np.where(beneath, ranking, -FIRST), group, 1))
+    for name, among in {"next highest": beneath, "next highest that is no doubling": beneath & ~doubles}.items():
+        masks[name] = given | (among & top_k(np.where(among, pitch, -FIRST), group, 1))
     spans = beat_windows(events, reconstructor.window)
     spans = [spans[at] for at in np.unique(np.linspace(0, len(spans) - 1, WINDOWS_A_PIECE).round().astype(int))]
     for name, kept in masks.items():

@@ -131,6 +131,19 @@ def piano():
     return to_bytes([[(0, MetaMessage("track_name", name="Amazing Grace"))], both_hands])
 
 
+def duet():
+    """Aura Lee, with a cello's counter-line far beneath the short chords of a guitar."""
+    tune = line("C5:1 F5:1 E5:1 F5:1 G5:1 D5:1 G5:2 F5:1 E5:1 D5:1 E5:1 F5:4 " * 2)
+    cello = line("A3:1 A3:1 G3:1 A3:1 B3:1 A3:1 B3:2 A3:1 G3:1 F3:1 G3:1 A3:4 " * 2)
+    bars = list(enumerate(["F", "G7", "C7", "F"] * 2))
+    guitar = [(4 * bar + beat, 0.3, tone) for bar, name in bars for beat in range(4) for tone in tones(name, 60)]
+    bass = [(4 * bar, 4, tones(name, 36)[0]) for bar, name in bars]
+    conductor = [(0, MetaMessage("track_name", name="Aura Lee")), tempo_message(0, 60 / 92)]
+    conductor.append((0, MetaMessage("time_signature", numerator=4, denominator=4)))
+    players = [(0, 73, tune, 100), (1, 24, guitar, 60), (2, 42, cello, 70), (3, 32, bass, 80)]
+    return to_bytes([conductor, *(track(*player) for player in players)])
+
+
 def ensemble():
     """Ode to Joy for string quartet. The viola has the tune first, under the violins."""
     phrase = "F#4:1 F#4:1 G4:1 A4:1 A4:1 G4:1 F#4:1 E4:1 D4:1 D4:1 E4:1 F#4:1 "
@@ -161,3 +174,5 @@ if __name__ == "__main__":
     ensemble().write("mxl", HERE / "ensemble.mxl")
     for name in ("song.mid", "band.mid", "piano.mid", "ensemble.mxl"):
         score2lead.convert(HERE / name).write(HERE / f"{Path(name).stem}.lead.svg", force=True)
+    (HERE / "duet.mid").write_bytes(duet())
+    score2lead.convert(HERE / "duet.mid", k=2).write(HERE / "duet.lead.svg", force=True)

@@ -9,10 +9,12 @@ from scores import EXAMPLES, HARMONY, TUNE, midi
 
 from score2lead import Converter, OptionError
 from score2lead.networks.topk import relaxed_top_k
-from score2lead.score import NOTE
+from score2lead.read import read_score
+from score2lead.score import CHORD, NOTE
 from score2lead.selection.budget import Budget, top_k
+from score2lead.selection.further import further_notes
 from score2lead.selection.line import best_line
-from score2lead.tokens import BEAT, FIELD_SIZES, PITCH, POSITION, TYPE, Kind, target_sequence
+from score2lead.tokens import BEAT, FIELD_SIZES, PITCH, POSITION, TYPE, Kind, target_sequence, tokenize
 from score2lead.windows import run_in_windows
 
 budgets = st.sampled_from([1, 2, 5, 0.1, 0.25, 0.5, 0.9])
@@ -111,6 +113,18 @@ def test_further_notes_are_the_highest_that_double_nothing(convert):
     assert {tuple(sorted(note.pitches[0].midi - each.midi for each in note.pitches)) for note in sheet.notes} == {
         (0, 5, 8)
     }
+
+
+@pytest.mark.parametrize(
+    ("upper", "lower", "kept"),
+    [((67, 1), (64, 1), 67), ((67, 0.25), (64, 1), 64), ((67, 1), (62, 1), 62), ((67, 1), (62, 0.25), 67)],
+    ids=["the highest of equals", "one that lasts", "one that the chord lacks", "unless that is brief"],
+)
+def test_the_further_note_is_the_one_that_tells_most_about_the_score(upper, lower, kept):
+    score = read_score(midi([(0, 1, 72)], [(0, length, pitch) for pitch, length in (upper, lower)]))
+    c_major, melody = np.zeros(1, CHORD), np.flatnonzero(score.notes["pitch"] == 72)
+    rows = further_notes(score.notes, tokenize(score, c_major), c_major, Budget(2), melody)[:, 1]
+    assert score.notes["pitch"][rows].tolist() == [kept]
 
 
 def test_further_notes_lie_beneath_the_melody_and_unisons_are_written_once(convert):

@@ -9,10 +9,11 @@ import numpy as np
 
 from score2lead.arrays import sigmoid
 from score2lead.logits import LEAD, TUNE, note_events
-from score2lead.score import Array, Doubt, Score, index_at, run_starts
+from score2lead.score import Array, Doubt, Score, run_starts
 from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
+from score2lead.selection.further import further_notes
 from score2lead.selection.interludes import without_a_false_start, without_figures, without_flourishes
 from score2lead.selection.rests import rest_lengths
 from score2lead.tokens import STEPS_A_BEAT, Events
@@ -51,23 +52,8 @@ def with_rests(
     line = tune_of(score, Chances(sigmoid(lead), sigmoid(tune)), chosen_parts)
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
     melody = without_a_false_start(score.notes, melody, line.sung)
-    extras = _extras(score.notes, events, budget, melody)
+    extras = further_notes(score.notes, events, chords, budget, melody)
     confidence, by_bar, doubts = assess(score, melody, line)
     # A doubtful note amid the tune belongs to it, and must not stand in an octave of its own.
     sung = rest_lengths(score.notes, line.sung) < INTERLUDE
     return Selection(melody, extras, chords, (line.sung | sung)[melody], confidence, doubts, by_bar)
-
-
-def _extras(notes: Array, events: Events, budget: Budget, melody: Array) -> Array:
-    """The budget's further notes at the melody's onsets: the highest beneath it, so that it stays on top.
-
-    The page writes each pitch class once, so a doubling would waste its slot.
-    """
-    slots = budget.slots(events.group, events.is_chord) - np.bincount(events.group, events.is_chord)[events.group]
-    group, spare = events.group[note_events(events)], slots[note_events(events)] - 1
-    owner = index_at(group[melody], group)
-    beneath = notes["pitch"][melody][owner] - notes["pitch"]
-    rows = np.flatnonzero((group[melody][owner] == group) & (beneath > 0) & (beneath % 12 > 0) & (spare > 0))
-    rows = rows[ranks(-beneath[rows], group[rows] * 12 + beneath[rows] % 12) == 0]
-    rows = rows[ranks(-beneath[rows], group[rows]) < spare[rows]]
-    return np.column_stack([owner[rows], rows])
