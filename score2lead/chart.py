@@ -45,6 +45,11 @@ class Syllable(NamedTuple):
     row: int = 0  # the row that it is printed in, from 1; 0 until that is known
     extends: bool = False  # a line follows it under further notes
 
+    @property
+    def letters(self) -> str:
+        """Without case or punctuation, for comparing verses."""
+        return re.sub(r"\W", "", self.text.casefold())
+
 
 class Note(NamedTuple):
     start: int

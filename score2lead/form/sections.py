@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,8 +35,7 @@ class _Phrase:
 
     @property
     def words(self) -> set[str]:
-        texts = (each.text for note in self.notes for each in note.lyrics if not each.line)
-        return {re.sub(r"\W", "", text.casefold()) for text in texts}
+        return {each.letters for note in self.notes for each in note.lyrics if not each.line}
 
 
 def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:

@@ -64,4 +64,4 @@ def _reprise(chart: Chart, first: Section, again: Section) -> Reprise:
 
 
 def _words(passage: Passage, bar: int) -> set[str]:
-    return {each.text.casefold() for note in passage.notes[bar] for each in note.lyrics}
+    return {each.letters for note in passage.notes[bar] for each in note.lyrics}

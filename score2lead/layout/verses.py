@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -47,7 +46,7 @@ def stacked_words(chart: Chart, form: Form) -> list[list[Sung]]:
 
 def _in_a_new_row(verse: list[tuple[int, Sung]], rows: list[set[tuple[int, str]]]) -> list[tuple[int, Sung]]:
     """A pass with nearly the words of the first gets only those that differ, and one that adds none gets no row."""
-    texts = [(index, re.sub(r"\W", "", each.syllable.text.casefold())) for index, each in verse]
+    texts = [(index, each.syllable.letters) for index, each in verse]
     if any(row.issuperset(texts) for row in rows):
         return []
     is_variant = bool(rows) and sum(text in rows[0] for text in texts) >= _SAME_WORDS * len(texts)
