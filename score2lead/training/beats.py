@@ -18,15 +18,16 @@ from score2lead.training.examples import IGNORED, cut
 from score2lead.training.layouts import pedalled
 from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
+from score2lead.training.odds import odds
 from score2lead.training.perform import Performance, performed, pulse_of, with_touch
 from score2lead.training.piece import Piece, Role
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"beat": 4.0, "downbeat": 6.0, "division": 1.5, "compound": 0.2, "period": 0.2, "count": 0.2}
-_CHANCES = {
+_happens = odds({
     "study": 0.25, "combo": 0.9, "another_meter": 0.1, "for_piano": 0.75, "no_singer": 0.5, "pop_pianist": 0.3,
     "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7,
-}  # fmt: skip
+})  # fmt: skip
 _TEMPO_SPREAD, _CLASSICAL_TEMPO_SPREAD = 0.1, 0.22  # of the log of the tempo
 _CHAMBER_PARTS = 6
 _PULSE_SPREAD = 0.9  # frames
@@ -34,10 +35,6 @@ _RUNNING_NOTES_A_BEAT = 3.5  # from here on a piece is passagework
 _RUNNING_NOTES_A_SECOND = (2.5, 14)  # from an adagio to a presto
 # More from one playing would teach little. Passagework is rare in the data, and the hardest to follow.
 _MOST_WINDOWS, _MOST_WINDOWS_OF_PASSAGEWORK = 4, 8
-
-
-def _happens(event: str, rng: Generator) -> bool:
-    return rng.random() < _CHANCES[event]
 
 
 def simulated_playing(piece: Piece, rng: Generator) -> Performance:

@@ -19,16 +19,17 @@ from score2lead.training.examples import IGNORED, cut
 from score2lead.training.layouts import pedalled
 from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
+from score2lead.training.odds import odds
 from score2lead.training.perform import with_touch
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
 from score2lead.vocabulary import BASIC_CLASS, CHORD_TONES, NO_CHORD_CLASS, WITHOUT_TENSIONS
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"change": 1.0, "downbeat": 1.5, "beat": 0.5, "accompaniment": 0.5, "signature": 0.2, "meter": 0.1}
-_CHANCES = {
+_happens = odds({
     "combo": 0.9, "fewer_players": 0.4, "notes_missing": 0.5, "another_meter": 0.1, "played": 0.2, "pedalled": 0.04,
     "other_note_values": 0.2, "halved": 0.3, "bars_shown": 0.65, "opening_silence": 0.4,
-}  # fmt: skip
+})  # fmt: skip
 _SMALL_BAND = 5  # parts
 # Long pieces would crowd out the others, and pop songs for band would crowd out the richer chords of standards.
 _MOST_WINDOWS, _MOST_WINDOWS_OF_A_BAND = 5, 2
@@ -57,10 +58,6 @@ def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     windows = cut({name: rows[frames] for name, rows in columns.items()}, shape.window, rng)
     most = _MOST_WINDOWS_OF_A_BAND if piece.kind == "band" else _MOST_WINDOWS
     return [windows[index] for index in rng.permutation(len(windows))[:most]]
-
-
-def _happens(event: str, rng: Generator) -> bool:
-    return rng.random() < _CHANCES[event]
 
 
 def _varied(piece: Piece, rng: Generator) -> Piece:

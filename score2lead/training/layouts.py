@@ -11,9 +11,10 @@ from numpy.random import Generator
 from score2lead.score import EPSILON, Array, Meter, Part, bars_from_meters, index_at, run_starts
 from score2lead.selection.rests import top_line
 from score2lead.training.augment import augmented, only_rows, regrouped
+from score2lead.training.odds import odds
 from score2lead.training.piece import Piece, Role, chord_table
 
-_CHANCES = {
+_happens = odds({
     # Of a hymn.
     "introduction": 0.5, "given_out_alone": 0.6, "breath": 0.4, "tied_voices": 0.2, "own_instruments": 0.25,
     # Of a piano.
@@ -22,7 +23,7 @@ _CHANCES = {
     "other_octave": 0.08, "sparser": 0.15,
     # Of any piece.
     "tune_in_octaves": 0.08, "clip": 0.15, "wrong_bar_lines": 0.05,
-}  # fmt: skip
+})  # fmt: skip
 _HYMN_PROGRAMS = [0, 0, 0, 19, 19, 20, 48, 52, 52, 56, 60, 73]
 _CLIP_BARS = [2, 4, 4, 8, 8, 8, 16]
 _LOST_SHARE = 0.02  # of the accompaniment, by a transcriber
@@ -42,10 +43,6 @@ def presented(piece: Piece, rng: Generator) -> Piece:
     if len(piece.score.parts) == 1:
         piece = _at_the_piano(piece, rng)
     return _with_wrong_bar_lines(piece, rng) if _happens("wrong_bar_lines", rng) else piece
-
-
-def _happens(event: str, rng: Generator) -> bool:
-    return rng.random() < _CHANCES[event]
 
 
 def with_verses(piece: Piece, rng: Generator) -> Piece:

@@ -14,13 +14,23 @@ from score2lead.training.band import players
 from score2lead.training.band.backing import play_backing
 from score2lead.training.band.colours import coloured
 from score2lead.training.band.compose import invented
-from score2lead.training.band.ensemble import BASSES, CHORDS, LEADS, LINES, PADS, RIFFS, Band
+from score2lead.training.band.ensemble import BASSES, CHORDS, LEADS, LINES, PADS, RIFFS, SOLOS, Band
 from score2lead.training.band.song import Song, around
-from score2lead.training.band.tune import played, sung
+from score2lead.training.band.tune import figured, played, sung
 from score2lead.training.band.voices import add_interludes, add_thickened, add_voices
+from score2lead.training.odds import odds
 from score2lead.training.piece import Piece, Role
 
 Player = Callable[[Song, Generator], Array]
+
+
+def _busy_descant(song: Song, rng: Generator) -> Array:
+    """Runs between the notes of a slow line, as a fiddle, a banjo or a piano plays behind a singer."""
+    slow = players.counter_line(song, rng)
+    notes = figured(song, slow, rng) if len(slow) > 1 else slow
+    notes["duration"] = np.minimum(notes["duration"], np.diff(notes["onset"], append=np.inf))
+    return notes
+
 
 # Each further player, with its programs and how many a usual band has.
 _EXTRAS: tuple[tuple[Player, list[int], float], ...] = (
@@ -33,11 +43,12 @@ _EXTRAS: tuple[tuple[Player, list[int], float], ...] = (
     (players.rhythm_guitar, RIFFS, 0.4),
     (players.counter_line, LINES, 0.45),
     (players.answering_line, LEADS + RIFFS, 0.3),
+    (_busy_descant, LEADS + RIFFS + SOLOS, 0.3),
     (players.fills, LEADS + RIFFS, 0.5),
     (players.accompaniment_top, LINES + RIFFS, 0.2),
     (players.guide_track, LEADS + RIFFS, 0.08),
 )
-_CHANCES = {
+_happens = odds({
     # Of a song and its backing.
     "invented": 0.22, "coloured": 0.4, "backed": 0.65, "swung": 0.15, "own_piano": 0.6, "own_piano_too": 0.25,
     # Of the line-up.
@@ -45,16 +56,12 @@ _CHANCES = {
     # Of the other parts.
     "changes_by_section": 0.4, "doubled_accompaniment": 0.12, "bass_riff": 0.2, "comping": 0.5,
     "a_track_for_each_voice": 0.07,
-}  # fmt: skip
+})  # fmt: skip
 _COPIES_A_BACKING = 3  # MMA is the slow step
 _ON_THE_THIRD = 0.04  # quarter notes; less than half the way to a sixteenth
 _SWUNG_BACKING = 0.08  # the share of onsets on a beat's last third
 _MOST_VOICES = 5
 _ENTRY_BARS = (0, 0, 0, 2, 4, 4, 8, 16)  # or the part that waits would always be the tune
-
-
-def _happens(event: str, rng: Generator) -> bool:
-    return rng.random() < _CHANCES[event]
 
 
 def arrangements(piece: Piece, copies: int, seed: int) -> list[Piece]:

@@ -11,6 +11,8 @@ from score2lead.training.band.song import Song, around, line
 from score2lead.training.piece import Role
 
 _CHANCES = {
+    "drawn_out": 0.15,
+    "spoken": 0.1,
     "pushed": 0.45,
     "chanted": 0.25,
     "legato": 0.5,
@@ -19,7 +21,7 @@ _CHANCES = {
     "short_phrases": 0.25,
     "by_hand": 0.2,
     "tied": 0.6,
-    "broadened": 0.25,
+    "broadened": 0.3,
     "figured": 0.45,
     "ad_libbed": 0.3,
     "sits_out": 0.35,
@@ -32,6 +34,10 @@ _FEWEST_NOTES = 16  # that leaving phrases out may leave
 def sung(song: Song, rng: Generator) -> Array:
     """The tune with pushed beats, chanted pitches, dropped phrases, scoops and another articulation."""
     tune = song.notes(Role.TUNE).copy()
+    if rng.random() < _CHANCES["drawn_out"]:
+        tune = _drawn_out(tune, rng.choice([1.5, 2, 2, 3]))
+    elif rng.random() < _CHANCES["spoken"]:
+        tune = _spoken(song, tune, rng)
     ends = tune["onset"] + tune["duration"]
     dice = [_dice(tune["onset"], rng) for _ in range(3)]
     room = np.diff(tune["onset"], prepend=0)
@@ -55,7 +61,7 @@ def sung(song: Song, rng: Generator) -> Array:
         tune = np.sort(np.concatenate([tune, scoops]), order="onset")
     if rng.random() < _CHANCES["short_phrases"]:  # short phrases with room for answers
         period = song.bar * rng.choice([2, 4])
-        kept = (tune["onset"] + 0.5) % period < period - rng.choice([2, 3, 4])
+        kept = (tune["onset"] + 0.5) % period < period - rng.choice([2, 3, 4, period / 2, period * 0.6])
         tune = tune[kept] if kept.sum() >= _FEWEST_NOTES else tune
     if rng.random() < _CHANCES["by_hand"]:  # played in by hand, behind or ahead of the beat
         error = rng.normal(rng.normal(0, 0.02), rng.uniform(0.02, 0.06), len(tune))
@@ -74,7 +80,7 @@ def played(song: Song, rng: Generator) -> Array:
     if rng.random() < _CHANCES["broadened"]:
         tune = _broadened(tune, rng.choice([1, 2, 2]))
     elif rng.random() < _CHANCES["figured"]:
-        tune = _figured(song, tune, rng)
+        tune = figured(song, tune, rng)
     if rng.random() < _CHANCES["ad_libbed"]:
         solo, is_free = improvised(song, rng), rng.random(song.SECTIONS) < rng.uniform(0.2, 0.6)
         is_free[0] = False  # the tune is stated first
@@ -89,6 +95,24 @@ def played(song: Song, rng: Generator) -> Array:
     return around(tune, np.clip(rng.normal(73, 7), 56, 90))
 
 
+def _drawn_out(tune: Array, step: float) -> Array:
+    """Few syllables, as in soul and gospel: the first note of every `step` quarter notes, where it was, and held."""
+    firsts = np.flatnonzero(run_starts((tune["onset"] + 2 * _SIXTEENTH) // step))
+    slow = tune[firsts]
+    slow["duration"] = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts) - slow["onset"]
+    return slow if len(slow) >= _FEWEST_NOTES else tune
+
+
+def _spoken(song: Song, tune: Array, rng: Generator) -> Array:
+    """Rap, in some sections or in all: short notes on a pitch or three."""
+    is_spoken = np.isin(tune["onset"], song.in_some_sections(tune, rng.choice([0.6, 1, 1]), rng)["onset"])
+    heights = np.quantile(tune["pitch"], rng.uniform(0.1, 1, rng.integers(1, 3)))
+    pitches = int(np.median(tune["pitch"])) + rng.integers(1, 4) * (tune["pitch"][:, None] > heights).sum(1)
+    tune["pitch"][is_spoken] = pitches[is_spoken]
+    tune["duration"][is_spoken] = np.minimum(tune["duration"][is_spoken], rng.choice([0.25, 0.5, 1]))
+    return tune
+
+
 def _broadened(tune: Array, step: float) -> Array:
     """A slow theme: the first note of every `step` quarter notes, held until the next."""
     firsts = np.flatnonzero(run_starts((tune["onset"] + _SIXTEENTH) // step))
@@ -98,7 +122,7 @@ def _broadened(tune: Array, step: float) -> Array:
     return slow
 
 
-def _figured(song: Song, tune: Array, rng: Generator) -> Array:
+def figured(song: Song, tune: Array, rng: Generator) -> Array:
     """With some long notes broken into scales or arpeggios, as fiddlers and synthesizers play."""
     step = rng.choice([0.25, 0.5, 0.5])
     places = np.arange(tune["onset"][0] // 1 + 1, tune["onset"][-1], step)

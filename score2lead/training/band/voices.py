@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.random import Generator
 
 from score2lead.score import Array
 from score2lead.selection.rests import rests_at, top_line
@@ -11,20 +10,17 @@ from score2lead.training.band import players
 from score2lead.training.band.compose import improvised
 from score2lead.training.band.ensemble import LEADS, LINES, RIFFS, SOLOS, Band
 from score2lead.training.band.song import Song
+from score2lead.training.odds import odds
 from score2lead.training.piece import LONG_REST, SHORT_REST, Role
 
-_CHANCES = {
+_happens = odds({
     "thickened": 0.25, "doubled": 0.3, "echoed": 0.06, "accompanies_in_turn": 0.4, "close_harmony": 0.12,
     "harmony_on_top": 0.4, "plays_its_own_interludes": 0.25, "borrowed_introduction": 0.5, "solo": 0.6,
-    "obbligato": 0.15,
-}  # fmt: skip
+    "obbligato": 0.25,
+})  # fmt: skip
 _LEVELS = (2, 1.5, 1.5, 1.5, 1, 1, 1, 0.5, 0.5, -0.5)  # the tune is nearly always mixed to the front
 _PHRASE_GAP = 1.5  # quarter notes between onsets, at which another instrument may take the tune over
 _BETWEEN_TURNS = (players.pad, players.comping, players.riff, players.counter_line, players.fills)
-
-
-def _happens(event: str, rng: Generator) -> bool:
-    return rng.random() < _CHANCES[event]
 
 
 def add_thickened(band: Band, song: Song, part: int, tune: Array, thick: bool) -> None:
