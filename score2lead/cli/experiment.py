@@ -13,7 +13,7 @@ from score2lead.cli.train import run_stage
 
 
 def experiment(
-    corpus: Annotated[Path, Argument(metavar="CORPUS", help="The orchestral corpus.")],
+    corpus: Annotated[Path, Argument(metavar="CORPUS", help="The corpus to train and measure on.")],
     output: Annotated[
         Path, Option("--output", "-o", metavar="FOLDER", help="Holds every run. Finished runs are reused.")
     ],
@@ -42,7 +42,7 @@ def experiment(
         title, columns, results = MELODY, TABLES[MELODY], paper.melody_results(fine_tune, folders, split, device)
     else:
         title, columns = RECONSTRUCTION, TABLES[RECONSTRUCTION] | {"validation_loss": "Validation loss"}
-        results = paper.reconstruction_results(corpus, folders, split, device)
+        results = paper.reconstruction_results(corpus, folders, split, stages["joint"])
     if as_json:
         emit(json.dumps(results, indent=1).encode() + b"\n")
         return

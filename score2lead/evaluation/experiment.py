@@ -41,8 +41,10 @@ def fine_tune(corpus: Path, folder: Path, joint: Settings, seed: int, train: Tra
         train([corpus], folder / f"{name}-tuned", settings)
 
 
-def reconstruction_results(corpus: Path, folders: Sequence[Path], split: str, device: str) -> Results:
-    entries, conditions = pieces_to_measure([corpus], split), Conditions(windows=_WINDOWS_A_PIECE, device=device)
+def reconstruction_results(corpus: Path, folders: Sequence[Path], split: str, joint: Settings) -> Results:
+    """With the parts merged if they were in training."""
+    entries = pieces_to_measure([corpus], split)
+    conditions = Conditions(one_track=joint.one_track, windows=_WINDOWS_A_PIECE, device=joint.device)
     results: Results = defaultdict(list)
     for name in (system for budget in BUDGETS for system in (f"{SKYLINE}-{budget}", budget)):
         for run in (folder / name for folder in folders):
