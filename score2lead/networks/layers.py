@@ -67,9 +67,10 @@ class Attention(nn.Module):
 
 
 def _attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, causal: bool) -> Tensor:
-    if not (queries.is_cpu and queries.dtype == torch.bfloat16):
+    if not (torch.jit.is_tracing() or (queries.is_cpu and queries.dtype == torch.bfloat16)):
         return functional.scaled_dot_product_attention(queries, keys, values, mask, is_causal=causal)
     # The fused CPU kernel gains nothing from bf16, while plain matrix products run twice as fast.
+    # Exported, it also checks every weight for NaN, which takes a fifteenth of the scorer's time.
     logits = (queries * queries.shape[-1] ** -0.5) @ keys.transpose(-1, -2)
     allowed = torch.ones(logits.shape[-2:], dtype=torch.bool).tril() if causal else mask
     if allowed is not None:
