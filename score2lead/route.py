@@ -35,6 +35,11 @@ class Navigation(NamedTuple):
     jumps: tuple[Jump, ...] = ()
     bar_line: str = ""  # MusicXML's name for a closing line that is not the plain one
 
+    @property
+    def times(self) -> str:
+        """What stands over a repeat sign that is played more than twice."""
+        return f"{self.plays}x"
+
     def jump(self, *kinds: str) -> Jump | None:
         return next((jump for jump in self.jumps if jump.kind in kinds), None)
 

@@ -87,6 +87,17 @@ def test_a_long_note_in_place_of_a_phrase_is_not_voted_away():
     assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
 
 
+def test_a_sung_phrase_does_not_share_the_bars_of_a_vamp():
+    vamp = [(chord, [], True) for chord, _, _ in VERSE[:4]]
+    rest = [bar for seed in range(10, 22) for bar in phrase(seed)]
+    sheet = sheet_of(vamp * 2 + VERSE[:4] + vamp + rest)
+    assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
+
+
+def test_a_high_section_that_first_comes_late_is_no_chorus():
+    assert "Chorus" not in labels(sheet_of(INTRO + (VERSE + BRIDGE) * 2 + CHORUS + VERSE + CHORUS, repeats=False))
+
+
 def test_words_that_come_back_mark_the_chorus_though_it_lies_low():
     chart = chart_of((CHORUS + VERSE) * 2)
     sheet = sheet_of(with_words(chart, ["a"] * 8 + ["r"] * 8 + ["b"] * 8 + ["r"] * 8), repeats=False)
@@ -95,6 +106,7 @@ def test_words_that_come_back_mark_the_chorus_though_it_lies_low():
 
 def test_phrases_keep_their_usual_length_where_nothing_is_heard():
     assert phrase_starts(np.full(24, -1.5)) == [0, 8, 16]
+    assert phrase_starts(np.full(27, -1.5), entry=3) == [0, 3, 11, 19]
 
 
 def test_passes_vote_a_stray_note_and_a_stray_chord_away():

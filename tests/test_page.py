@@ -14,6 +14,7 @@ from score2lead.chart import BEAT_SLASH, TICKS, Syllable
 from score2lead.marks import words
 from score2lead.symbols import parse_chord
 from score2lead.write import captions
+from score2lead.write.captions import placed_captions
 from score2lead.write.systems import _for_verovio
 
 
@@ -97,6 +98,12 @@ def test_no_tie_is_drawn_through_a_first_ending_to_the_second():
     assert [bar.symbols[0].tied_from for bar in sheet.page.bars if bar.navigation.ending] == [True, True]
     assert _for_verovio(sheet.page).xpath("//tie/@type") == ["start", "stop"]
     assert sheet.render("svg").count(b'class="tie"') == 2
+
+
+def test_the_number_of_times_stands_over_its_repeat_sign():
+    bar = next(bar for bar in sheet_of(phrase(2, 4) * 4 + phrase(3)).page.bars if bar.navigation.plays)
+    (caption,) = placed_captions([(bar, 10, 40)], 0, 100)
+    assert (caption.text, caption.x + caption.width) == ("4x", pytest.approx(40))
 
 
 def test_a_letter_that_no_font_has_names_a_font():

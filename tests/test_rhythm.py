@@ -58,6 +58,12 @@ def test_three_notes_across_two_beats_are_told_apart_by_hand(played, figure, see
     assert melody(played(by_hand(notes, seed, 0.025))) == onsets_and_classes(notes)
 
 
+def test_a_note_just_after_a_slow_triplet_makes_no_twelfths(played):
+    notes = line([72, 74, 76, 77] * 6, [2, 2 / 3, 2 / 3, 2 / 3] * 6)
+    notes += [(24, 0.6, 72), (24 + 2 / 3, 0.6, 74), (25 + 1 / 3, 0.4, 76), (25.79, 2, 79)]
+    assert {(3 * at).denominator for at, _ in melody(played(by_hand(notes, 0, 0.004)))} == {1}
+
+
 def test_a_hurried_sixteenth_among_many_is_no_scoop(played):
     notes = line([72, 73, 74, 76] * 12, [0.75, 0.25, 1, 2] * 12)
     hurried = [(at + 0.05 * (index in (5, 21)), length, pitch) for index, (at, length, pitch) in enumerate(notes)]

@@ -20,6 +20,7 @@ _SOLO = 0.3  # a soloist needs only the chords
 # Further harm for real differences, where the tunes, or the tunes and the chords, are less alike than _UNLIKE.
 _OTHER_TUNE, _OTHER_MUSIC, _UNLIKE = 10.0, 1.5, 0.3
 _FEWEST_OF_TWO_TUNES = 6  # notes in two bars together; fewer may be stray ones
+_FEWEST_OF_A_PHRASE = 2  # notes in each of two bars that another pass leaves empty
 # In a passage's last bar, another note is a pickup or a final note. So many times the harm is added, and so much more.
 _AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
 
@@ -34,6 +35,9 @@ def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Ga
     sung = passage.same_sung_notes.diagonal()
     are_tunes = (sung[:, None] * sung > 0) & (sung[:, None] + sung >= _FEWEST_OF_TWO_TUNES)
     other_tune = are_tunes & (passage.tunes_alike < _UNLIKE)
+    is_unsung = (sung[:, None] >= _FEWEST_OF_A_PHRASE) & (passage.same_notes.diagonal() == 0) & ~is_solo
+    is_unsung &= np.roll(is_unsung, (1, 1), (0, 1))  # one empty bar may be the scorer's slip, and the vote mends it
+    other_tune |= is_unsung | is_unsung.T
     other_music = np.maximum(passage.chords_alike, passage.tunes_alike) < _UNLIKE
     harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune + _OTHER_MUSIC * other_music
     other_close = (passage.same_sung_pitches.diagonal()[:, None] != passage.same_sung_pitches) & ~is_solo[:, None]

@@ -23,6 +23,7 @@ _USUAL_SECTION = 8  # bars; a phrase that follows its own kind joins it up to th
 _SAME_WORDS = 0.6  # the share of its words that a chorus keeps
 _LIFT = 1.5  # semitones that a chorus lies above its verse, or their worth in a fuller band
 _LEAST_CHORUS = 0.55  # of the bars of the verses; in an AABA or ABAC standard, no other section has over half
+_LATEST_CHORUS = 0.55  # of the song; what first comes later is its climax
 _SEMITONES_A_DOUBLING = 3.0  # of the number of notes that the band plays
 _SHORTEST_SOLO, _SOLO_NOTES_A_BAR, _HOOK = 7, 2, 0.6
 
@@ -155,6 +156,7 @@ def _chorus(passage: Passage, returning: dict[int, list[_Phrase]], has_interlude
     lifted = max(later, key=claim)
     # Hymns and standards run straight through, and their short, high middle is no chorus.
     is_pop = has_interludes and bars[lifted] >= _LEAST_CHORUS * bars[opening]
+    is_pop &= returning[lifted][0].bars.start <= _LATEST_CHORUS * len(passage)
     return lifted if is_pop and weights[lifted] - weights[opening] >= _LIFT else None
 
 

@@ -30,7 +30,7 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
         ]
         marks = (*bar.marks, *((0, words(remark)) for remark in dict.fromkeys(remarks)))
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
-            marks += ((bar.symbols[-1].offset, words(f"{bar.navigation.plays}x")),)
+            marks += ((bar.symbols[-1].offset, words(bar.navigation.times)),)
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
             marks += ((0, words("take repeats")),)  # apart from the jump, whose words MuseScore must recognise
         marked.append(replace(bar, label=_joined(markers) or (own.name if own else ""), marks=marks))

@@ -111,7 +111,8 @@ def _best_figures(
         habit = np.log(_HABIT + elsewhere * np.exp(np.minimum(cheapest[numbers], _RAREST_HABIT)))
         chosen = (errors + costs - habit).argmin(1)
     place = places[np.arange(len(beats)), chosen[beat]]
-    place = np.where(_in_slow_triplets(beats, bool(manner.feel)), np.round((beats - whole) * 3) / 3, place)
+    in_thirds = np.isin(whole, whole[_in_slow_triplets(beats, bool(manner.feel))])  # all of a beat, or it has twelfths
+    place = np.where(in_thirds, np.round((beats - whole) * 3) / 3, place)
     is_off_beat = (place % 1 == 0.5) if manner.feel == SWING else (place % 0.5 == 0.25)
     return whole + place, int((is_off_beat & np.array([each.is_swung for each in divisions])[chosen[beat]]).sum())
 

@@ -75,7 +75,10 @@ def _captions_of(bar: WrittenBar, left: float, right: float, music_left: float) 
     for at, mark in bar.marks:
         x = music_left + (right - music_left) * at / bar.bar.length
         for sign in (sign for sign in mark.signs if is_caption(mark, sign)):
-            yield _tempo(x, sign) or Caption(x, sign.text, look="italic")
+            if sign.text == bar.navigation.times:
+                yield Caption(right, sign.text, ends_at_x=True)
+            else:
+                yield _tempo(x, sign) or Caption(x, sign.text, look="italic")
     for jump in (jump for jump in jumps if jump.kind not in LANDINGS):
         yield Caption(right, jump.words, "coda" * (jump.kind == "tocoda"), ends_at_x=True)
 
