@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, musicxml, tree
 from scores import xml_note as n
 
-from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare
+from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare, Syllable
+from score2lead.form.likeness import Passage
 from score2lead.form.phrases import phrase_starts
+from score2lead.form.sections import named_sections
 from score2lead.layout.reprises import reprises
 from score2lead.marks import words
 from score2lead.read.musicxml_document import read_document
@@ -251,6 +254,32 @@ def test_a_later_verses_further_syllable_gets_a_cue_note():
     ((*_, cue),) = sheet.page.bars[2].other_voices
     assert (cue.look, cue.offset, cue.pitches[0].midi, cue.lyrics[0].row) == (CUE, 2 * TICKS, 69, 2)
     assert sorted(tree(sheet).xpath("//lyric/text/text()")) == sorted(note.lyrics[0].text for note in chart.notes)
+
+
+def test_no_extender_runs_through_the_syllable_of_a_cue_note():
+    held, more = ("C", [(0, 4, 67)], True), ("C", [(0, 2, 67), (2, 2, 69)], True)
+    chart = with_words(chart_of([*VERSE[:2], held, *VERSE[3:], *VERSE[:2], more, *VERSE[3:]]), ["a"] * 8 + ["b"] * 8)
+    melisma = chart.notes_by_bar[10][0]
+    chart = replace(chart, notes=tuple(note._replace(lyrics=()) if note == melisma else note for note in chart.notes))
+    assert not tree(sheet_of(chart)).xpath("//extend")
+
+
+def test_no_hyphen_runs_through_the_syllable_of_a_cue_note():
+    held, more = ("C", [(0, 4, 67)], True), ("C", [(0, 2, 67), (2, 2, 69)], True)
+    chart = with_words(chart_of([*VERSE[:2], held, *VERSE[3:], *VERSE[:2], more, *VERSE[3:]]), ["a"] * 8 + ["b"] * 8)
+    heart = chart.notes_by_bar[10][0]
+    notes = [note._replace(lyrics=(Syllable("heart", True),)) if note == heart else note for note in chart.notes]
+    assert tree(sheet_of(replace(chart, notes=tuple(notes)))).xpath("//lyric[text='heart-']/syllabic/text()") == [
+        "single"
+    ]
+
+
+def test_a_few_words_with_long_rests_between_them_are_no_interlude():
+    call = [VERSE[0], *[("C", [], True)] * 2]
+    chart = chart_of(VERSE + (call * 3)[:8] + VERSE)
+    worded = with_words(chart, ["a"] * 24)
+    names = [named_sections(Passage(each, range(24)), [0, 8, 16])[1].name for each in (chart, worded)]
+    assert names == ["Interlude", "B"]
 
 
 def test_a_notated_source_never_loses_a_note(convert):

@@ -170,3 +170,9 @@ def test_comments_before_a_karaoke_text_are_not_sung():
     comments = [(0, meta(TEXT, text)) for text in (b"@KMIDI KARAOKE FILE", b"notes/lyric track", b" key signature")]
     words = events(TEXT, ["/Twin", "kle", " lit", "tle", " star"])
     assert sung(read_score(midi(TUNE, extra=comments + words))) == "Twin-kle lit-tle star"
+
+
+def test_the_end_of_a_word_that_has_no_note_stays_with_its_start(convert):
+    words = events(LYRIC, ["heart", "beat ", "drives ", "you ", "mad "], step=2)
+    sheet = convert(midi(line([72, 74, 76, 77], [4, 2, 2, 4]), extra=words))
+    assert [note.lyrics[0].text for note in sheet.notes] == ["heartbeat", "drives", "you", "mad"]

@@ -19,6 +19,7 @@ _SAME_SECTION = 0.55  # the likeness from which two phrases are one
 _OPENING_WEIGHT = 2.0  # of a phrase's first bar beside its last, since sections often end alike
 _VERSE_OR_REFRAIN = 0.25  # likeness that is lost where the words of only one of two phrases come back
 _SUNG_SHARE = 0.5  # of a phrase's bars; an interlude has only the last note before it and the pickup after it
+_LONGEST_CRY = 4  # syllables; a sparse phrase with more, and more than one a bar, is sung all the same
 _USUAL_SECTION = 8  # bars; a phrase that follows its own kind joins it up to this length
 _SAME_WORDS = 0.6  # the share of its words that a chorus keeps
 _LIFT = 1.5  # semitones that a chorus lies above its verse, or their worth in a fuller band
@@ -64,6 +65,7 @@ def _phrase(passage: Passage, bars: range) -> _Phrase:
     sung = passage.sung[bars.start : bars.stop]
     inner = sung[:-1] or sung
     is_sung = sum(map(bool, inner)) >= _SUNG_SHARE * len(inner) and sum(map(len, inner)) >= min(len(inner), 3)
+    is_sung |= sum(bool(note.lyrics) for notes in inner for note in notes) > max(len(inner), _LONGEST_CRY)
     return _Phrase(bars, [note for notes in sung for note in notes], is_sung)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from score2lead.chart import TICKS, Chart, Note, Syllable, Symbol
+from score2lead.chart import TICKS, Chart, Note, Syllable, Symbol, between
 from score2lead.page import WrittenBar
 from score2lead.route import Form
 
@@ -99,7 +99,17 @@ def under_notes(words: Sequence[Sung], notes: Sequence[Note]) -> tuple[dict[int,
 def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
     """A word's last syllable is drawn out under its further notes, and no hyphen leads to nothing."""
     line = [symbol for bar in bars for symbol in bar.symbols]
-    cued = [{each.row for voice in bar.other_voices for symbol in voice for each in symbol.lyrics} for bar in bars]
+    # Each symbol's rows of words that a cue note sings while it lasts.
+    cued = [
+        {
+            each.row
+            for voice in bar.other_voices
+            for cue in between(voice, symbol.offset, symbol.end)
+            for each in cue.lyrics
+        }
+        for bar in bars
+        for symbol in bar.symbols
+    ]
     # Each symbol's bar, and how many times that is played.
     places = [(index, len(bar.passes)) for index, bar in enumerate(bars) for _ in bar.symbols]
 
@@ -107,7 +117,9 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
         notes, rest = 0, 0
         for later in range(at + 1, len(line)):
             symbol = line[later]
-            if syllable.row in cued[places[later][0]] or any(each.row == syllable.row for each in symbol.lyrics):
+            if syllable.row in cued[later - 1]:  # an extender or a hyphen would run through the cue's syllable
+                return syllable._replace(text=syllable.text + "-" * syllable.continues, continues=False)
+            if any(each.row == syllable.row for each in symbol.lyrics):
                 return syllable._replace(extends=notes > 0 and not syllable.continues)
             is_row_over = places[later][1] != places[at][1] and syllable.row > 1
             if is_row_over or notes > _LONGEST_MELISMA or rest > _LONGEST_HYPHEN:

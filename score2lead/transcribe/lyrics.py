@@ -26,8 +26,10 @@ def syllables_of(score: Score, line: Line, timeline: Timeline) -> Placed:
     if score.engraved:
         return _as_engraved(score.lyrics, syllables, ticks, line), []
     found: list[tuple[Syllable, ...]] = [() for _ in line.rows]
-    loose = []
+    loose, unfinished = [], -1
     for syllable, tick, index in zip(syllables, ticks, _notes_in_turn(times, line.rows["onset"])):
+        index = unfinished if index < 0 else index  # the end of a word that has no note of its own
+        unfinished = index if syllable.continues else -1
         if index < 0 or (found[index] and len(found[index][0].text) >= _MOST_ON_A_NOTE):
             loose.append((tick, syllable))
         elif found[index]:
