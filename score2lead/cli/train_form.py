@@ -31,6 +31,7 @@ def train_form(
         refuse_existing(output)
     converter, found = Converter(device="cpu"), labelled_songs(songs, labels)
     examples: dict[str, list[Example]] = {"train": [], "validation": []}
+    from_sheets = sheet_examples(sheets, converter, seed) if sheets else []
     with progress("converting", len(found)) as advance:
         for done, (split, song, folder) in enumerate(found, 1):
             try:
@@ -39,6 +40,5 @@ def train_form(
             except InputError as error:
                 say(f"skipped {song}: {error}")
             advance(done, "")
-    examples["train"] += sheet_examples(sheets, converter, seed) if sheets else []
-    write_atomically(output, train_phrases(examples["train"], examples["validation"], seed, say))
+    write_atomically(output, train_phrases(examples["train"] + from_sheets, examples["validation"], seed, say))
     say(f"wrote {output}")
