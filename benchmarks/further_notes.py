@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from score2lead.analysis import Analysis
-from score2lead.arrays import group_maximum
+from score2lead.arrays import evenly_spread, group_maximum
 from score2lead.chords.recognise import recognise_chords
 from score2lead.evaluation.evaluate import reconstruction_figures
 from score2lead.logits import note_events, skyline_scores
@@ -43,7 +43,7 @@ def figures_of(score):
     for name, among in {"next highest": beneath, "next highest that is no doubling": beneath & ~doubles}.items():
         masks[name] = given | (among & top_k(np.where(among, pitch, -FIRST), group, 1))
     spans = beat_windows(events, reconstructor.window)
-    spans = [spans[at] for at in np.unique(np.linspace(0, len(spans) - 1, WINDOWS_A_PIECE).round().astype(int))]
+    spans = [spans[at] for at in evenly_spread(len(spans), WINDOWS_A_PIECE)]
     for name, kept in masks.items():
         rebuilt = reconstructor.rebuild([(printed[span], kept[span]) for span in spans])
         rows = [reconstruction_figures(events.tokens[span], again) for span, again in zip(spans, rebuilt)]

@@ -110,8 +110,7 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
         for bar in bars
         for symbol in bar.symbols
     ]
-    # Each symbol's bar, and how many times that is played.
-    places = [(index, len(bar.passes)) for index, bar in enumerate(bars) for _ in bar.symbols]
+    times_played = [len(bar.passes) for bar in bars for _ in bar.symbols]
 
     def finished(syllable: Syllable, at: int) -> Syllable:
         notes, rest = 0, 0
@@ -121,7 +120,7 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
                 return syllable._replace(text=syllable.text + "-" * syllable.continues, continues=False)
             if any(each.row == syllable.row for each in symbol.lyrics):
                 return syllable._replace(extends=notes > 0 and not syllable.continues)
-            is_row_over = places[later][1] != places[at][1] and syllable.row > 1
+            is_row_over = times_played[later] != times_played[at] and syllable.row > 1
             if is_row_over or notes > _LONGEST_MELISMA or rest > _LONGEST_HYPHEN:
                 break
             rest += symbol.length * (not symbol.pitches)

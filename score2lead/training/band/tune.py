@@ -74,9 +74,7 @@ def played(song: Song, rng: Generator) -> Array:
     tune = song.notes(Role.TUNE).copy()
     if rng.random() < _CHANCES["tied"]:
         joined = np.diff(tune["onset"], prepend=-np.inf) <= np.roll(tune["duration"], 1) + _SIXTEENTH
-        firsts = np.flatnonzero(run_starts(tune["pitch"]) | ~joined | (_dice(tune["onset"], rng) < rng.uniform(0, 0.5)))
-        ends, tune = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts), tune[firsts]
-        tune["duration"] = ends - tune["onset"]
+        tune = _held_on(tune, run_starts(tune["pitch"]) | ~joined | (_dice(tune["onset"], rng) < rng.uniform(0, 0.5)))
     if rng.random() < _CHANCES["broadened"]:
         tune = _broadened(tune, rng.choice([1, 2, 2]))
     elif rng.random() < _CHANCES["figured"]:
@@ -95,11 +93,16 @@ def played(song: Song, rng: Generator) -> Array:
     return around(tune, np.clip(rng.normal(73, 7), 56, 90))
 
 
+def _held_on(tune: Array, is_struck: Array) -> Array:
+    """The struck notes, each lasting through those that follow it unstruck."""
+    held = tune[is_struck]
+    held["duration"] = np.maximum.reduceat(tune["onset"] + tune["duration"], np.flatnonzero(is_struck)) - held["onset"]
+    return held
+
+
 def _drawn_out(tune: Array, step: float) -> Array:
     """Few syllables, as in soul and gospel: the first note of every `step` quarter notes, where it was, and held."""
-    firsts = np.flatnonzero(run_starts((tune["onset"] + 2 * _SIXTEENTH) // step))
-    slow = tune[firsts]
-    slow["duration"] = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts) - slow["onset"]
+    slow = _held_on(tune, run_starts((tune["onset"] + 2 * _SIXTEENTH) // step))
     return slow if len(slow) >= _FEWEST_NOTES else tune
 
 
@@ -115,8 +118,8 @@ def _spoken(song: Song, tune: Array, rng: Generator) -> Array:
 
 def _broadened(tune: Array, step: float) -> Array:
     """A slow theme: the first note of every `step` quarter notes, held until the next."""
-    firsts = np.flatnonzero(run_starts((tune["onset"] + _SIXTEENTH) // step))
-    ends, slow = np.maximum.reduceat(tune["onset"] + tune["duration"], firsts), tune[firsts]
+    slow = _held_on(tune, run_starts((tune["onset"] + _SIXTEENTH) // step))
+    ends = slow["onset"] + slow["duration"]
     slow["onset"] = (slow["onset"] + _SIXTEENTH) // 1
     slow["duration"] = np.maximum(ends - slow["onset"], step)
     return slow
