@@ -40,6 +40,7 @@ def _degrees_of(chord: Chord) -> list[Tone]:
 _DEGREES = [_degrees_of(chord) if chord else [] for chord in CLASSES]
 TRIAD, SEVENTH, TENSIONS = _family((1, 2, 3, 4, 5)), _family((6, 7)), _family((9, 11, 13))
 WITHOUT_TENSIONS = ((TRIAD[:, None] == TRIAD) & (SEVENTH[:, None] == SEVENTH)).argmax(1)  # plain classes come first
+TRIAD_ALONE = (TRIAD[:, None] == TRIAD).argmax(1)
 
 
 def is_named(classes: Array) -> Array:

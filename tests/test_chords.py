@@ -17,6 +17,7 @@ from score2lead.score import CHORD
 from score2lead.shape import Shape
 from score2lead.symbols import parse_chord
 from score2lead.tokens import DURATION, FIELD_SIZES, tokenize
+from score2lead.training.harmony import as_played
 from score2lead.vocabulary import CLASSES, NAMES, NO_CHORD_CLASS, class_of
 
 
@@ -43,6 +44,7 @@ def test_tokens_hold_the_basic_class_of_a_wider_chord():
 
 FRAMES = 32
 FOUR_BARS = read_score(midi(blocks([C], 16)))
+EVERY_TONE = read_score(midi(blocks([range(60, 72)], 16)))
 
 
 def logits_for(names, lead=6.0, held=range(12)):
@@ -55,8 +57,8 @@ def logits_for(names, lead=6.0, held=range(12)):
     return HarmonyLogits(classes, quality, bass, bass[:, 0], flat - 20, flat, flat, flat, accompaniment)
 
 
-def names_from(logits):
-    return [NAMES[quality] for quality in recognise_chords(FOUR_BARS, logits)["quality"]]
+def names_from(logits, score=EVERY_TONE):
+    return [NAMES[quality] for quality in recognise_chords(score, logits)["quality"]]
 
 
 @pytest.mark.parametrize("name", QUALITIES)
@@ -66,6 +68,39 @@ def test_every_class_can_be_recognised(name):
 
 def test_a_tension_is_printed_only_where_the_accompaniment_holds_it():
     assert names_from(logits_for(["9"], held=[0, 4, 7, 10])) == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("heard", "second", "played", "written"),
+    [
+        ("7", "", [[48, 52, 55]], ""),
+        ("7", "", [[52, 58]], "7"),
+        ("7#5", "7", [[48, 52, 55, 58]], "7"),
+        ("m", "", [[48, 52, 55]], ""),
+    ],
+)
+def test_a_chord_names_no_tone_that_nobody_plays(heard, second, played, written):
+    logits = logits_for([heard])
+    logits.quality[:, 0, QUALITIES.index(second)] = 2
+    assert names_from(logits, read_score(midi(blocks(played, 16)))) == [written]
+
+
+@pytest.mark.parametrize(("then", "written"), [([57, 60, 64], ""), ([56, 60, 63], "m")])
+def test_a_bare_fifth_takes_the_third_that_the_music_around_it_has(then, written):
+    logits = logits_for(["m"])
+    logits.quality[:, 0, QUALITIES.index("")] = 2
+    logits.quality[16:, then[0] % 12, QUALITIES.index("")] = 30
+    assert names_from(logits, read_score(midi(blocks([[48, 55], then], 8))))[0] == written
+
+
+def test_a_label_loses_the_tones_that_nobody_plays():
+    chords = np.array([(0, 0, NAMES.index("9"), 0)], CHORD)
+
+    def learned(accompaniment, tune):
+        tones = [np.isin(np.arange(12), each)[None] for each in (accompaniment, accompaniment + tune)]
+        return NAMES[as_played(chords, np.zeros(1, int), *tones)[0]]
+
+    assert [learned([0, 2, 4, 10], []), learned([0, 4], [2, 10]), learned([0, 4], [7])] == ["9", "7", ""]
 
 
 def test_a_colour_does_not_flicker_under_one_harmony():
@@ -94,7 +129,7 @@ def test_an_unclear_root_is_a_doubt_with_the_other_chord():
     logits = logits_for([""], lead=10)
     logits.quality[8:16, [9, 5], QUALITIES.index("m7")] = 9.9, 9.8
     logits.quality[8:16, 0] = np.roll(logits.quality[8:16, 0], QUALITIES.index("m"), 1)
-    (doubt,) = chord_doubts(FOUR_BARS, recognise_chords(FOUR_BARS, logits), ChordChances(logits))
+    (doubt,) = chord_doubts(FOUR_BARS, recognise_chords(EVERY_TONE, logits), ChordChances(logits))
     assert (doubt.start, doubt.end, doubt.runner_up.tolist()) == (4, 8, [(4, 9, NAMES.index("m7"), 9)])
 
 
@@ -127,4 +162,4 @@ def test_the_notes_place_a_change_of_key_that_the_network_hears_late():
 def test_a_chord_between_two_beats_needs_time_to_be_played(bpm, count):
     logits = logits_for([""])
     logits.quality[9, 0, QUALITIES.index("m")] = 9.5
-    assert len(recognise_chords(read_score(midi(blocks([C], 16), bpm=bpm)), logits)) == count
+    assert len(recognise_chords(read_score(midi(blocks([range(60, 72)], 16), bpm=bpm)), logits)) == count

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from score2lead.arrays import log_softmax, sigmoid, sticky_path
-from score2lead.features.harmony import frame_times
+from score2lead.arrays import log_softmax, moving_sum, sigmoid, sticky_path
+from score2lead.features.harmony import frame_times, sounding_tones
 from score2lead.features.outputs import HarmonyLogits
 from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_starts
 from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
@@ -20,6 +20,8 @@ _UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that
 _SLASH_COST = 0.2  # a frame
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
 _LEAST_POWER_SHARE = 0.25  # of a song; fewer bare fifths are only thin voicings of its triads
+# A third that is not played is taken on trust, unless within so many frames it sounds under this share of the other.
+_PASSAGE_FRAMES, _RARE_THIRD = 64, 0.1
 _HELD_SHARE = 0.2  # of its chord's length, for which the accompaniment must sound a tension
 
 
@@ -53,6 +55,7 @@ def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -
     if logits.accompaniment is not None:
         frames["quality"] = _with_or_without_thirds(frames)
         frames["quality"] = _steadied(frames, chances, costs)
+        frames["quality"] = _without_invented_tones(frames, chances, sounding_tones(score))
         frames["quality"] = _with_tensions(frames, chances, logits.classes, sigmoid(logits.accompaniment))
     return frames[_changes(frames)]
 
@@ -101,6 +104,26 @@ def _steadied(frames: Array, chances: ChordChances, costs: Array) -> Array:
             choices = chances.of_plain[span, frames["root"][span.start]][:, np.searchsorted(chances.plain, used)]
             qualities[span] = used[sticky_path(choices, costs[span] + _RECOLOURING_NATS)]
     return qualities
+
+
+def _without_invented_tones(frames: Array, chances: ChordChances, sounding: Array) -> Array:
+    """Each frame's class. A chord may lack its root and fifth, and a third that the music around it has.
+    One that names any other tone which nobody plays gives way to the likeliest on its root that does not."""
+    changes = _changes(frames)
+    firsts, chord = np.flatnonzero(changes), np.cumsum(changes) - 1
+    roots, own = frames["root"].astype(int), frames["quality"][firsts]
+    heard, nearby = (
+        np.take_along_axis(np.add.reduceat(rows, firsts, dtype=float), (roots[firsts, None] + np.arange(12)) % 12, 1)
+        for rows in (sounding, moving_sum(sounding, _PASSAGE_FRAMES, _PASSAGE_FRAMES))
+    )
+    may_name = (heard > 0) | np.isin(np.arange(12), (0, 7))
+    for third, other in ((3, 4), (4, 3)):
+        may_name[:, third] |= (heard[:, other] == 0) & (nearby[:, third] >= _RARE_THIRD * nearby[:, other])
+    is_invented = ~may_name @ CHORD_TONES.T  # [chords, classes]
+    totals = np.add.reduceat(chances.of_plain[np.arange(len(frames)), roots], firsts)
+    allowed = ~is_invented[:, chances.plain] & ((chances.plain != _POWER_CHORD) | (own == _POWER_CHORD).any())
+    likeliest = chances.plain[np.where(allowed, totals, -np.inf).argmax(1)]
+    return np.where(is_invented[np.arange(len(own)), own], likeliest, own)[chord]
 
 
 def _with_tensions(frames: Array, chances: ChordChances, classes: Array, accompaniment: Array) -> Array:

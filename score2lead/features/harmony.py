@@ -28,15 +28,31 @@ def frame_times(score: Score) -> Array:
     return np.arange(max(int(np.ceil(score.end * FRAMES_A_QUARTER - 0.1)), 1)) / FRAMES_A_QUARTER
 
 
+def sounding_tones(score: Score, among: Array | slice = slice(None)) -> Array:
+    """[frames, pitch classes]: whether any of these notes sounds it."""
+    steps = _STEPS_A_FRAME * len(frame_times(score))
+    start, end = _spans(score.notes[among], steps)
+    sounding = held(start, end, score.notes["pitch"][among] % 12, (steps, 12)) > 0
+    return sounding.reshape(-1, _STEPS_A_FRAME, 12).max(1)
+
+
+def _step_of(times: Array, steps: int) -> Array:
+    return np.clip(np.round(times * _STEPS_A_QUARTER), 0, steps - 1).astype(int)
+
+
+def _spans(notes: Array, steps: int) -> tuple[Array, Array]:
+    start = _step_of(notes["onset"], steps)
+    releases = np.round((notes["onset"] + notes["duration"]) * _STEPS_A_QUARTER).astype(int)
+    return start, np.maximum(releases, start + 1)
+
+
 class Roll:
     """A score's notes on a grid of sixteenths, with what several features need."""
 
     def __init__(self, score: Score, with_bars: bool = False) -> None:
         self.score, self.notes, self.with_bars, self.times = score, score.notes, with_bars, frame_times(score)
         self.steps = _STEPS_A_FRAME * len(self.times)
-        self.start, self.pitch = self.step_of(self.notes["onset"]), self.notes["pitch"].astype(int)
-        releases = np.round((self.notes["onset"] + self.notes["duration"]) * _STEPS_A_QUARTER).astype(int)
-        self.end = np.maximum(releases, self.start + 1)
+        (self.start, self.end), self.pitch = _spans(self.notes, self.steps), self.notes["pitch"].astype(int)
         self.keys_down = held(self.start, self.end, self.pitch, (self.steps, 128)) > 0
         self.sounds = self.keys_down.max(1)
         self.lowest, self.highest = self.keys_down.argmax(1), 127 - self.keys_down[:, ::-1].argmax(1)
@@ -44,9 +60,6 @@ class Roll:
         self.weight = np.minimum(self.notes["duration"], _LONGEST) ** 0.5
         self.in_bass = in_bass_part(score)
         self.levels = metrical_levels(score.bars, self.times)
-
-    def step_of(self, times: Array) -> Array:
-        return np.clip(np.round(times * _STEPS_A_QUARTER), 0, self.steps - 1).astype(int)
 
     def sounding(self, weights: Array) -> Array:
         return np.log1p(np.maximum(held(self.start, self.end, self.pitch % 12, (self.steps, 12), weights), 0))
@@ -100,7 +113,7 @@ def _moves_on_by_step(roll: Roll) -> Array:
 
 def _hits(roll: Roll, group: str) -> Array:
     kit = roll.score.drums
-    return roll.count(roll.step_of(kit["onset"][np.isin(kit["pitch"], drums.KEYS[group])])) > 0
+    return roll.count(_step_of(kit["onset"][np.isin(kit["pitch"], drums.KEYS[group])], roll.steps)) > 0
 
 
 def _on_level(roll: Roll, level: int) -> Array:

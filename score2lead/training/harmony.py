@@ -6,31 +6,23 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from score2lead.arrays import held
-from score2lead.features.harmony import FRAMES_A_QUARTER, Roll, frame_times, harmony_inputs
+from score2lead.features.harmony import FRAMES_A_QUARTER, frame_times, harmony_inputs, sounding_tones
 from score2lead.features.outputs import METERS, chord_classes, harmony_outputs
 from score2lead.pitches import pitch_class
 from score2lead.score import Array, Score, downbeats, index_at, metrical_levels, run_starts
 from score2lead.shape import Shape
-from score2lead.training.augment import augmented, moved
-from score2lead.training.band.combo import combo
+from score2lead.training.augment import moved
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
-from score2lead.training.layouts import pedalled
-from score2lead.training.meters import in_another_meter
 from score2lead.training.objectives import Figures, Objective, binary_loss, choice_loss, masked_f1, masked_mean
 from score2lead.training.odds import odds
-from score2lead.training.perform import with_touch
 from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
-from score2lead.vocabulary import BASIC_CLASS, CHORD_TONES, NO_CHORD_CLASS, WITHOUT_TENSIONS
+from score2lead.training.textures import varied
+from score2lead.vocabulary import BASIC_CLASS, CHORD_TONES, NO_CHORD_CLASS, TRIAD_ALONE, WITHOUT_TENSIONS
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"change": 1.0, "downbeat": 1.5, "beat": 0.5, "accompaniment": 0.5, "signature": 0.2, "meter": 0.1}
-_happens = odds({
-    "combo": 0.9, "fewer_players": 0.4, "notes_missing": 0.5, "another_meter": 0.1, "played": 0.2, "pedalled": 0.04,
-    "other_note_values": 0.2, "halved": 0.3, "bars_shown": 0.65, "opening_silence": 0.4,
-})  # fmt: skip
-_SMALL_BAND = 5  # parts
+_happens = odds({"bars_shown": 0.65, "opening_silence": 0.4})
 # Long pieces would crowd out the others, and pop songs for band would crowd out the richer chords of standards.
 _MOST_WINDOWS, _MOST_WINDOWS_OF_A_BAND = 5, 2
 _SILENCE = 4  # quarter notes put before the piece, of which a random part is kept
@@ -39,10 +31,10 @@ _LATE = 0.2  # quarter notes by which a labelled chord may lag its frame
 
 
 def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
-    piece = _varied(piece, rng)
+    piece = varied(piece, rng)
     piece = moved(piece, 1, _SILENCE - downbeats(piece.score.bars)[0] % (1 / FRAMES_A_QUARTER))
     score, with_bars = piece.score, _happens("bars_shown", rng)
-    accompaniment = _accompaniment(piece)
+    accompaniment = sounding_tones(score, piece.roles < Role.LEAD)
     targets = _chord_targets(piece, accompaniment, chord_classes(shape)) | _meter_targets(score)
     targets |= _key_targets(score) | {"accompaniment": accompaniment}
     # Format 1 networks see the bars from the start, and would only copy them.
@@ -60,39 +52,6 @@ def harmony_windows(piece: Piece, rng: Generator, shape: Shape) -> list[Inputs]:
     return [windows[index] for index in rng.permutation(len(windows))[:most]]
 
 
-def _varied(piece: Piece, rng: Generator) -> Piece:
-    if piece.kind == "sheet" and _happens("combo", rng):
-        piece = combo(piece, rng)
-    if len(piece.score.parts) > _SMALL_BAND and _happens("fewer_players", rng):
-        piece = _with_fewer_players(piece, rng)
-    if piece.kind == "analysis" and _happens("notes_missing", rng):
-        piece = _with_notes_missing(piece, rng)
-    piece = augmented(in_another_meter(piece, rng) if _happens("another_meter", rng) else piece, rng)
-    if piece.score.engraved and _happens("played", rng):
-        piece = with_touch(piece, rng)
-    if len(piece.score.parts) == 1 and _happens("pedalled", rng):
-        piece = pedalled(piece)
-    if (piece.score.engraved or piece.kind == "hymn") and _happens("other_note_values", rng):
-        piece = moved(piece, 0.5 if _happens("halved", rng) else 2.0)
-    return piece
-
-
-def _with_fewer_players(piece: Piece, rng: Generator) -> Piece:
-    """The tune, the lowest part, and a few others. Busy parts, which spell the chords, are the likeliest to stay."""
-    notes = piece.score.notes
-    lowest = notes["part"][notes["pitch"].argmin()]
-    kept = np.isin(notes["part"], [lowest, *rng.choice(notes["part"], rng.integers(2, 6))]) | (piece.roles == Role.TUNE)
-    return piece.with_notes(notes[kept], piece.roles[kept])
-
-
-def _with_notes_missing(piece: Piece, rng: Generator) -> Piece:
-    """There are so few analysed pieces that they would be learned by heart. The bass stays, since it is labelled."""
-    notes = piece.score.notes.copy()
-    kept = run_starts(notes["onset"]) | (rng.random(len(notes)) > rng.uniform(0, 0.25))
-    notes["pitch"] += rng.choice([0, 0, 12]) * (piece.roles == Role.TUNE)
-    return piece.with_notes(notes[kept], piece.roles[kept])
-
-
 def _playing_order(piece: Piece, entry: int, count: int, rng: Generator) -> Array:
     """Frames from the first note or a little before. A hymn has several verses, perhaps with breaths between."""
     silence = np.zeros(rng.integers(_SILENCE * FRAMES_A_QUARTER) * _happens("opening_silence", rng), int)
@@ -101,13 +60,6 @@ def _playing_order(piece: Piece, entry: int, count: int, rng: Generator) -> Arra
         return np.concatenate([silence, verse])
     breath = np.zeros(rng.choice([0, 0, 0, 2, 2, 4]), int)
     return np.concatenate([silence, verse, *[breath, verse] * int(rng.integers(3))])
-
-
-def _accompaniment(piece: Piece) -> Array:
-    """[frames, pitch classes]: whether anything but the tune sounds it."""
-    roll, others = Roll(piece.score), piece.roles < Role.LEAD
-    sounding = held(roll.start[others], roll.end[others], roll.pitch[others] % 12, (roll.steps, 12)) > 0
-    return sounding.reshape(len(roll.times), -1, 12).max(1)
 
 
 def _chord_targets(piece: Piece, accompaniment: Array, classes: Array) -> Inputs:
@@ -122,7 +74,7 @@ def _chord_targets(piece: Piece, accompaniment: Array, classes: Array) -> Inputs
         chords["quality"] != UNKNOWN_CHORD,
         chords["quality"] == NO_CHORD_CLASS,
     )
-    quality = _as_played(piece.chords, row, accompaniment)[row]
+    quality = as_played(piece.chords, row, accompaniment, sounding_tones(piece.score))[row]
     quality = np.where(np.isin(quality, classes), quality, BASIC_CLASS[quality])
     chord = np.where(silent, 12 * len(classes), root * len(classes) + (quality[:, None] == classes).argmax(1))
     return {
@@ -132,14 +84,16 @@ def _chord_targets(piece: Piece, accompaniment: Array, classes: Array) -> Inputs
     }
 
 
-def _as_played(chords: Array, row: Array, accompaniment: Array) -> Array:
-    """Each chord's class, without tensions that the accompaniment never sounds under it."""
-    sounded = np.zeros((len(chords), 12), bool)
-    np.logical_or.at(sounded, row, accompaniment)
-    above_root = np.take_along_axis(sounded, (chords["root"][:, None] + np.arange(12)) % 12, 1)
-    plain = WITHOUT_TENSIONS[chords["quality"]]
-    is_missing = (CHORD_TONES[chords["quality"]] & ~CHORD_TONES[plain] & ~above_root).any(1)
-    return np.where(is_missing, plain, chords["quality"])
+def as_played(chords: Array, row: Array, accompaniment: Array, anything: Array) -> Array:
+    """Each chord's class, without tensions that its accompaniment lacks, or a seventh or sixth that nobody plays."""
+    classes = chords["quality"]
+    for sounding, plainer in ((accompaniment, WITHOUT_TENSIONS), (anything, TRIAD_ALONE)):
+        sounded = np.zeros((len(chords), 12), bool)
+        np.logical_or.at(sounded, row, sounding)
+        above_root = np.take_along_axis(sounded, (chords["root"][:, None] + np.arange(12)) % 12, 1)
+        is_missing = (CHORD_TONES[classes] & ~CHORD_TONES[plainer[classes]] & ~above_root).any(1)
+        classes = np.where(is_missing, plainer[classes], classes)
+    return classes
 
 
 def _meter_targets(score: Score) -> Inputs:
