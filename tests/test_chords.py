@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scores import HARMONY, TUNE, C, G, blocks, midi
+from scores import HARMONY, TUNE, C, F, G, blocks, midi
 
 from score2lead import ModelError
 from score2lead.chords.doubts import chord_doubts
@@ -156,6 +156,15 @@ def test_the_notes_place_a_change_of_key_that_the_network_hears_late():
     signature[12 * 8 : 14 * 8, 3] = 2.5
     keys, _ = find_keys(score, replace(logits_for([""]), signature=signature), np.zeros(1, CHORD))
     assert [(at, key.fifths) for at, key in keys] == [(0, 0), (48, -3)]
+
+
+@pytest.mark.parametrize(("later", "fifths"), [([C, (50, 54, 57)], [0, 1]), ([C, G], [0])])
+def test_a_change_of_key_must_save_accidentals(later, fifths):
+    score = read_score(midi(blocks([F, G] * 6 + later * 6)))
+    signature = np.zeros((24 * 8, 12))
+    signature[: 12 * 8, 0] = signature[12 * 8 :, 7] = 3
+    keys, _ = find_keys(score, replace(logits_for([""]), signature=signature), np.zeros(1, CHORD))
+    assert [key.fifths for _, key in keys] == fifths
 
 
 @pytest.mark.parametrize(("bpm", "count"), [(60, 3), (160, 1)])

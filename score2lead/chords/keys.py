@@ -21,6 +21,7 @@ _MISFIT = 0.17  # share of note time outside the declared scale, beyond that out
 _TRUST, _TRUST_IN_C = 1.5, 0.2  # nats a frame; sequencers write C major when nobody chose a key
 _SCALE_NATS = 30.0  # for a bar whose notes all lie in the scale; they place a change more sharply than the network
 _CHANGE_REACH = 4  # bars by which they may move it
+_LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the scale, for a signature of its own
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
 _LAST_CHORD_SHARE = 0.15  # of the whole passage, added to its last chord in judging the mode
 
@@ -46,17 +47,35 @@ def _estimated(score: Score, logits: HarmonyLogits) -> _Signatures:
     by_bar = np.stack([np.bincount(bar, column, len(score.bars)) for column in gains.T], 1)
     tonics = sticky_path(by_bar, np.full(len(by_bar), _MODULATION_COST))
     changes = np.flatnonzero(run_starts(tonics))
-    starts = score.bars["start"][_sharpened(changes, tonics, by_bar + _SCALE_NATS * _shares_in_scale(score))]
-    spelled = [declared.get(tonic, spell_near(tonic, -0.5)) for tonic in tonics[changes].tolist()]
-    return list(zip(starts.tolist(), spelled))
+    in_scale, whole = _time_in_scale(score)
+    firsts = _sharpened(changes, tonics, by_bar + _SCALE_NATS * in_scale / whole)
+    return [
+        (float(score.bars["start"][first]), declared.get(tonic, spell_near(tonic, -0.5)))
+        for first, tonic in _saving_accidentals(np.array(firsts), tonics[changes], in_scale, whole)
+    ]
 
 
-def _shares_in_scale(score: Score) -> Array:
-    """[bars, major tonics]."""
+def _time_in_scale(score: Score) -> tuple[Array, Array]:
+    """[bars, major tonics], and [bars, 1] for all the notes."""
     notes = score.notes
     bar = index_at(score.bars["start"], notes["onset"] + 0.1)
     weights = tally(bar, notes["pitch"] % 12, (len(score.bars), 12), np.minimum(notes["duration"], _LONGEST_NOTE))
-    return weights @ _SCALES.T / (weights.sum(1, keepdims=True) + 1e-3)
+    return weights @ _SCALES.T, weights.sum(1, keepdims=True) + 1e-3
+
+
+def _saving_accidentals(firsts: Array, tonics: Array, in_scale: Array, whole: Array) -> list[tuple[int, int]]:
+    """First bars and tonics. A passage that reads as well in the key before or after it takes that key."""
+    while len(firsts) > 1:
+        shares, each = np.add.reduceat(in_scale, firsts) / np.add.reduceat(whole, firsts), np.arange(len(firsts))
+        around = np.pad(tonics, 1, "reflect")
+        neighbours = np.column_stack([around[:-2], around[2:]])
+        saved = shares[each, tonics, None] - shares[each[:, None], neighbours]
+        if saved.min() >= _LEAST_SAVED:
+            break
+        passage, side = np.unravel_index(saved.argmin(), saved.shape)
+        tonics = np.where(each == passage, neighbours[passage, side], tonics)
+        firsts, tonics = firsts[run_starts(tonics)], tonics[run_starts(tonics)]
+    return list(zip(firsts.tolist(), tonics.tolist()))
 
 
 def _sharpened(changes: Array, tonics: Array, gains: Array) -> list[int]:
