@@ -64,6 +64,12 @@ def test_what_always_leads_to_the_chorus_is_a_pre_chorus():
     assert labels(sheet)[1:4] == ["Verse", "Pre-chorus", "Chorus"]
 
 
+@pytest.mark.parametrize(("others", "last"), [(2, "Bridge B"), (3, "E")])
+def test_a_song_that_would_need_three_kinds_of_bridge_gets_letters(others, last):
+    middle = [bar for seed in range(7, 7 + others) for bar in phrase(seed)]
+    assert labels(sheet_of(INTRO + (VERSE + CHORUS) * 2 + middle + CHORUS, repeats=False))[-2] == last
+
+
 def test_a_tune_that_runs_straight_through_gets_letters():
     assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
 

@@ -127,6 +127,10 @@ def test_a_long_stretch_without_melody_is_slashes_and_a_short_one_is_rests(bars,
     assert sheet.page.bars[8].symbols[0].look == look
 
 
+def test_a_last_chord_after_the_tune_is_played_and_no_bar_of_rest():
+    assert sheet_of([*VERSE, *BRIDGE, ("F#", [], True)]).page.bars[-1].symbols[0].look == BEAT_SLASH
+
+
 @pytest.mark.parametrize("bars", [2, 3, 7])
 def test_bars_before_the_tune_are_an_introduction_of_slashes_and_never_one_repeated_bar(bars):
     page = sheet_of([*[("C", [], True)] * bars, *VERSE, *BRIDGE]).page

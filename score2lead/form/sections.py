@@ -25,6 +25,7 @@ _SAME_WORDS = 0.6  # the share of its words that a chorus keeps
 _LIFT = 1.5  # semitones that a chorus lies above its verse, or their worth in a fuller band
 _LEAST_CHORUS = 0.55  # of the bars of the verses; in an AABA or ABAC standard, no other section has over half
 _LATEST_CHORUS = 0.55  # of the song; what first comes later is its climax
+_MOST_OF_A_ROLE = 2  # a song that needs a Verse C or a Bridge C does not follow the plan that was found
 _SEMITONES_A_DOUBLING = 3.0  # of the number of notes that the band plays
 _SHORTEST_SOLO, _SOLO_NOTES_A_BAR, _HOOK = 7, 2, 0.6
 
@@ -128,6 +129,8 @@ def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_inter
         before, after = roles.get(order[place - 1]) if place else None, order[place + 1 : place + 2]
         role = _role_between(before, after == [chorus], chorus in order[:place], kind in returning, not after)
         taken = sum(name.partition(" ")[0] == role for name in roles.values())
+        if taken == _MOST_OF_A_ROLE:
+            return {}
         roles[kind] = _numbered(role, taken)
     return roles
 
