@@ -13,6 +13,7 @@ from score2lead.training.band.study import study
 from score2lead.training.meters import in_another_meter
 from score2lead.training.perform import performed, pulse_of
 from score2lead.training.piece import Piece, chord_table, roles_of
+from score2lead.training.textures import double_tracked, in_bare_fifths, with_blue_notes
 from score2lead.vocabulary import CHORD_TONES, NAMES
 
 
@@ -70,3 +71,32 @@ def test_a_study_has_notes_on_every_beat_and_between(piece):
         score = study(piece, rng).score
         beats, onsets = pulse_of(score).quarters[:-2], np.unique(score.notes["onset"].round(3))
         assert np.isin(beats[beats <= onsets[-1]], onsets).all() and len(onsets) >= 2 * np.sum(beats <= onsets[-1])
+
+
+def classes_in(piece, part):
+    return set((piece.score.notes["pitch"][piece.score.notes["part"] == part] % 12).tolist())
+
+
+def test_only_the_tune_plays_blue_notes_and_the_labels_stay(piece):
+    blue = with_blue_notes(piece, np.random.default_rng(0))
+    assert {3} <= classes_in(blue, 0) - classes_in(piece, 0) <= {3, 10}
+    assert classes_in(blue, 1) == classes_in(piece, 1) and (blue.chords == piece.chords).all()
+
+
+def test_a_band_in_bare_fifths_is_labelled_so_under_the_same_tune(piece):
+    bare = in_bare_fifths(piece)
+    notes = bare.score.notes
+    upper = notes[(notes["part"] == 1) & (notes["pitch"] >= 45)]
+    roots = bare.chords["root"][index_at(bare.chords["start"], upper["onset"])]
+    assert set((upper["pitch"] - roots) % 12) == {0, 7}
+    assert {NAMES[each] for each in bare.chords["quality"]} == {"5"} and (notes["part"] == 0).sum() == 2 * len(TUNE)
+
+
+def test_a_doubled_part_repeats_its_notes_in_the_same_role(piece):
+    def sounds(each):
+        notes = each.score.notes
+        return set(zip(notes["onset"], notes["pitch"] % 12, each.roles))
+
+    for rng in generators():
+        doubled = double_tracked(piece, rng)
+        assert len(doubled.score.notes) > len(piece.score.notes) and sounds(doubled) == sounds(piece)

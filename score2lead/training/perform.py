@@ -23,6 +23,7 @@ from score2lead.score import (
     nominal_lengths,
     run_starts,
 )
+from score2lead.training.odds import odds
 from score2lead.training.piece import Piece
 
 _FASTEST_BEAT, _SLOWEST_BEAT = 0.24, 1.7  # seconds
@@ -33,7 +34,7 @@ _DRIFTS = ((0, 0.05), (1, 0.05), (3, 0.06), (8, 0.08), (40, 0.08))
 _HEADER_QUARTERS_A_SECOND = 2
 _METRICAL_ACCENTS = np.array([1.0, 0.7, 0.5, 0.0, -0.3, -0.3])  # by metrical level
 _JUST_BEFORE = 0.02  # beats: where a pause goes, ahead of the beat that ends it
-_CHANCES = {"pauses_in_strict_time": 0.3, "breath": 0.5, "swing": 0.2}
+_happens = odds({"pauses_in_strict_time": 0.3, "breath": 0.5, "swing": 0.2})
 _MIDDLE_C = 60  # a top note below it is no tune
 _LONG_WAIT, _SHORT_WAIT = 1.9, 0.9  # beats without an onset: two, and one, with room for rounding
 _ON_THE_BEAT, _AT_A_PLACE = 0.15, 0.06  # beats
@@ -137,7 +138,7 @@ def _pauses(in_beats: Score, count: int, looseness: float, rng: Generator) -> Ar
     """The extra time, in beats, before each beat. Fermatas and breaths lie where all the players wait."""
     onsets = np.unique(np.append(in_beats.notes["onset"], in_beats.drums["onset"]).round(1))
     beats, waits = np.round(onsets[1:]).astype(int), np.diff(onsets)
-    eagerness = rng.choice([0, 0.05, 0.15, 0.3]) * (looseness > 0 or rng.random() < _CHANCES["pauses_in_strict_time"])
+    eagerness = rng.choice([0, 0.05, 0.15, 0.3]) * (looseness > 0 or _happens("pauses_in_strict_time", rng))
     chances = eagerness * np.select([waits > _LONG_WAIT, waits > _SHORT_WAIT], [1, 0.06], 0.004)
     chosen = beats[(np.abs(onsets[1:] - beats) < _ON_THE_BEAT) & (rng.random(len(beats)) < chances)]
     pauses = np.zeros(count)
@@ -149,7 +150,7 @@ def _with_breaths(in_beats: Score, paused: Array, rng: Generator) -> Score:
     """Notes that end at a pause sound through it under a fermata, and stop short of it for a breath."""
     notes = in_beats.notes.copy()
     ends = notes["onset"] + notes["duration"]
-    breathing = np.isin(np.round(ends), paused[rng.random(len(paused)) < _CHANCES["breath"]])
+    breathing = np.isin(np.round(ends), paused[_happens("breath", rng, len(paused))])
     ends[breathing] = np.minimum(ends, np.round(ends) - _JUST_BEFORE * rng.uniform(0.5, 1.5))[breathing]
     notes["duration"] = np.maximum(ends - notes["onset"], EPSILON)
     return replace(in_beats, notes=notes)
@@ -165,7 +166,7 @@ def _swing(in_beats: Score, pulse: Pulse, rng: Generator) -> tuple[float, float]
     if not pulse.compound and share_at(2 / 3) > 3 * share_at(1 / 3) + share_at(1 / 2):
         return 2 / 3, rng.uniform(0.57, 0.72)
     can_swing = not pulse.compound and not in_beats.engraved and share_at(1 / 4) < _MOST_SIXTEENTHS
-    return 1 / 2, rng.uniform(0.56, 0.7) if can_swing and rng.random() < _CHANCES["swing"] else 1 / 2
+    return 1 / 2, rng.uniform(0.56, 0.7) if can_swing and _happens("swing", rng) else 1 / 2
 
 
 def _timing(periods: Array, pauses: Array, swing: tuple[float, float], looseness: float, rng: Generator) -> Clock:

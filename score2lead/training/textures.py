@@ -36,7 +36,7 @@ def varied(piece: Piece, rng: Generator) -> Piece:
     if piece.kind == "band" and _happens("bare_fifths", rng):
         piece = in_bare_fifths(piece)
     if piece.kind == "band" and _happens("double_tracked", rng):
-        piece = _double_tracked(piece, rng)
+        piece = double_tracked(piece, rng)
     if piece.kind == "analysis" and _happens("notes_missing", rng):
         piece = _with_notes_missing(piece, rng)
     piece = augmented(in_another_meter(piece, rng) if _happens("another_meter", rng) else piece, rng)
@@ -88,7 +88,7 @@ def in_bare_fifths(piece: Piece) -> Piece:
     return bare.with_notes(notes[kept], piece.roles[kept])
 
 
-def _double_tracked(piece: Piece, rng: Generator) -> Piece:
+def double_tracked(piece: Piece, rng: Generator) -> Piece:
     """Some parts are played twice, as guitars and voices are for width."""
     notes, parts = piece.score.notes, piece.score.parts
     doubled = np.isin(notes["part"], rng.choice(notes["part"], rng.integers(1, 4)))

@@ -43,7 +43,7 @@ _EXTRAS: tuple[tuple[Player, list[int], float], ...] = (
     (players.rhythm_guitar, RIFFS, 0.4),
     (players.counter_line, LINES, 0.45),
     (players.answering_line, LEADS + RIFFS, 0.3),
-    (_busy_descant, LEADS + RIFFS + SOLOS, 0.3),
+    (_busy_descant, LEADS + RIFFS + SOLOS, 0.15),
     (players.fills, LEADS + RIFFS, 0.5),
     (players.accompaniment_top, LINES + RIFFS, 0.2),
     (players.guide_track, LEADS + RIFFS, 0.08),

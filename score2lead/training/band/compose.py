@@ -11,6 +11,7 @@ from numpy.random import Generator
 
 from score2lead.score import Array, Clock, Meter, Part, bars_from_meters
 from score2lead.training.band.song import Song, line
+from score2lead.training.odds import odds
 from score2lead.training.piece import Role, chord_table
 from score2lead.vocabulary import NAMES
 
@@ -21,7 +22,7 @@ _FORMS = ("ABAB", "AABsB", "ABABsB", "AAsA", "ABsABCB", "AABAsBA", "AAssA", "BAB
 _PHRASE_PLANS = ("aaab", "abab", "abac", "aabc", "abcd", "aaaa", "aabb")
 _PHRASE_BARS = 2
 _LONG_NOTE = 0.9  # quarter notes; from here on, a note is a chord tone
-_CHANCES = {"blues_scale": 0.5, "room_for_answers": 0.6}
+_happens = odds({"blues_scale": 0.5, "room_for_answers": 0.6})
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def invented(song: Song, rng: Generator) -> Song:
     """A new song in the same meter: a blues, a vamp, or loops of this song's chords, under a new tune."""
     style = rng.choice(["blues", "vamp", "loops"])
     tonic, bars = int(rng.integers(12)), len(_TWELVE_BARS) if style == "blues" else 8
-    steps = _BLUES_SCALE if style == "blues" and rng.random() < _CHANCES["blues_scale"] else _MINOR_PENTATONIC
+    steps = _BLUES_SCALE if style == "blues" and _happens("blues_scale", rng) else _MINOR_PENTATONIC
     scale = song.scale if style == "loops" else np.flatnonzero(np.isin((np.arange(128) - tonic) % 12, steps))
     form, length = rng.choice(_FORMS), bars * song.bar
     loops = {name: _chord_loop(song, style, tonic, rng) for name in "ABC"}
@@ -115,7 +116,7 @@ def _section(bars: int, bar: int, scale: Array, rng: Generator) -> Array:
     manner, plan, length = _singer(rng), rng.choice(_PHRASE_PLANS), _PHRASE_BARS * bar
     phrases = {name: manner.phrase(length, scale, rng) for name in sorted(set(plan))}
     if bars == len(_TWELVE_BARS):  # a line, the line again and a reply, each with room for an answer
-        plan = "a a b " if rng.random() < _CHANCES["room_for_answers"] and "b" in plan else plan + plan[-2:]
+        plan = "a a b " if _happens("room_for_answers", rng) and "b" in plan else plan + plan[-2:]
     return np.concatenate([_shifted(phrases[name], at * length) for at, name in enumerate(plan) if name != " "])
 
 

@@ -9,20 +9,13 @@ from numpy.typing import ArrayLike
 from score2lead.score import Array
 from score2lead.selection.rests import rest_lengths, top_line
 from score2lead.training.band.song import Song, line
+from score2lead.training.odds import odds
 from score2lead.training.piece import Role
 
-_CHANCES = {
-    "restruck_pad": 0.5,
-    "roots_beneath": 0.7,
-    "power_chords": 0.25,
-    "strummed": 0.35,
-    "hook": 0.35,
-    "even_bass": 0.15,
-    "syncopated_kick": 0.75,
-    "crash": 0.15,
-    "broken_contour": 0.5,
-    "guide_follows_the_tune": 0.4,
-}
+_happens = odds({
+    "restruck_pad": 0.5, "roots_beneath": 0.7, "power_chords": 0.25, "strummed": 0.35, "hook": 0.35, "even_bass": 0.15,
+    "syncopated_kick": 0.75, "crash": 0.15, "broken_contour": 0.5, "guide_follows_the_tune": 0.4,
+})  # fmt: skip
 _HELD = 0.7  # quarter notes; a longer note must be a chord tone
 
 
@@ -42,9 +35,7 @@ def _stacked(song: Song, onsets: Array, durations: Array, floor: ArrayLike, voic
 
 def pad(song: Song, rng: Generator) -> Array:
     """Held chords, or one held note, often above the tune."""
-    onsets = np.union1d(
-        song.chords["start"], np.arange(0, song.end, song.bar) if rng.random() < _CHANCES["restruck_pad"] else []
-    )
+    onsets = np.union1d(song.chords["start"], np.arange(0, song.end, song.bar) if _happens("restruck_pad", rng) else [])
     voices = int(rng.choice([1, 1, 2, 3, 3, 4]))
     return _stacked(
         song, onsets, np.diff(onsets, append=song.end).clip(0.5, 8), rng.integers(50, 88 - 5 * voices), voices
@@ -56,7 +47,7 @@ def block_chords(song: Song, rng: Generator) -> Array:
     durations = np.diff(onsets, append=song.end).clip(0.5, 8)
     roots = line(onsets, durations, 40 + (song.chords_at(onsets)["bass"] - 40) % 12)
     upper = _stacked(song, onsets, durations, rng.integers(50, 57), int(rng.integers(2, 5)))
-    return np.concatenate([upper, roots]) if rng.random() < _CHANCES["roots_beneath"] else upper
+    return np.concatenate([upper, roots]) if _happens("roots_beneath", rng) else upper
 
 
 def comping(song: Song, rng: Generator) -> Array:
@@ -65,14 +56,12 @@ def comping(song: Song, rng: Generator) -> Array:
     pattern, gaps = _rhythm(song, bars, rng, rng.uniform(0.15, 0.9))
     onsets, place = song.repeated(pattern, bars)
     durations = np.minimum(gaps[place] * 0.95, rng.choice([0.2, 0.45, 4]))
-    if rng.random() < _CHANCES["power_chords"]:
+    if _happens("power_chords", rng):
         roots = 40 + (song.chords_at(onsets)["root"] - 40) % 12
         return np.concatenate([line(onsets, durations, roots + step) for step in (0, 7, 12)[: rng.integers(2, 4)]])
     voices = int(rng.integers(2, 7))
     notes = _stacked(song, onsets, durations, rng.integers(45, 76 - 3 * voices), voices, rng.choice([0, 0.5]))
-    if (
-        rng.random() < _CHANCES["strummed"]
-    ):  # a strum reaches its strings one by one, upwards on the beat and downwards off it
+    if _happens("strummed", rng):  # a strum reaches its strings one by one, upwards on the beat and downwards off it
         string = np.repeat(np.arange(voices), len(onsets))
         notes["onset"] += np.where(notes["onset"] % 1 == 0, string, voices - 1 - string) * rng.uniform(0.005, 0.03)
     return notes[rng.random(len(notes)) > rng.choice([0, 0, 0.15, 0.4])]
@@ -84,7 +73,7 @@ def riff(song: Song, rng: Generator) -> Array:
     pattern, gaps = _rhythm(song, bars, rng, rng.choice([0.3, 0.5, 0.8, 2.0]))
     onsets, place = song.repeated(pattern, bars)
     floor, spread = rng.integers(48, 80), rng.integers(1, 7)
-    if rng.random() < _CHANCES["hook"]:
+    if _happens("hook", rng):
         walk = np.cumsum(rng.integers(-2, 3, len(pattern))).clip(-spread, spread)
         pitches = song.scale[np.searchsorted(song.scale, floor + 4) + walk][place]
     else:
@@ -133,9 +122,7 @@ def answering_line(song: Song, rng: Generator) -> Array:
 def bass(song: Song, rng: Generator) -> Array:
     """Pedalling, syncopated, leaping or walking: only the notes at chord changes are sure to be the bass."""
     pattern = (
-        np.arange(float(song.bar))
-        if rng.random() < _CHANCES["even_bass"]
-        else _rhythm(song, 1, rng, rng.uniform(0.15, 1.3))[0]
+        np.arange(float(song.bar)) if _happens("even_bass", rng) else _rhythm(song, 1, rng, rng.uniform(0.15, 1.3))[0]
     )
     onsets = np.union1d(song.repeated(pattern, 1)[0], song.chords["start"])
     chords, floor = song.chords_at(onsets), rng.integers(26, 36)
@@ -150,14 +137,14 @@ def bass(song: Song, rng: Generator) -> Array:
 def drum_kit(song: Song, rng: Generator) -> Array:
     patterns = {
         36: np.union1d([0], _rhythm(song, 1, rng, 0.25)[0])
-        if rng.random() < _CHANCES["syncopated_kick"]
+        if _happens("syncopated_kick", rng)
         else np.arange(song.bar),
         38: np.array([1, 3] if song.bar == 4 else [1, 2]),
         42: np.arange(0, song.bar, rng.choice([0.25, 0.5, 0.5, 1])),
     }
     crashes = np.arange(0, song.end, song.bar)
     hits = [line(song.repeated(pattern, 1)[0], 0.1, key) for key, pattern in patterns.items()]
-    return np.concatenate([*hits, line(crashes[rng.random(len(crashes)) < _CHANCES["crash"]], 0.1, 49)])
+    return np.concatenate([*hits, line(crashes[_happens("crash", rng, len(crashes))], 0.1, 49)])
 
 
 def harmony_voice(song: Song, tune: Array, rng: Generator, steps: int | None = None) -> Array:
@@ -174,7 +161,7 @@ def arpeggio(song: Song, rng: Generator) -> Array:
     onsets = np.arange(0, song.end, rng.choice([0.25, 1 / 3, 0.5, 0.5, 1]))
     contour = (
         rng.integers(0, 4, rng.choice([3, 4, 6, 8]))
-        if rng.random() < _CHANCES["broken_contour"]
+        if _happens("broken_contour", rng)
         else np.arange(rng.integers(3, 5))
     )
     place = np.round(onsets % song.bar / onsets[1]).astype(int) % len(contour)
@@ -219,7 +206,7 @@ def heavy_riff(song: Song, rng: Generator) -> Array:
 def guide_track(song: Song, rng: Generator) -> Array:
     """One pitch, as a click, as percussion on a pitched channel, or as a cue for each syllable."""
     pattern = song.repeated(_rhythm(song, 2, rng, rng.uniform(0.3, 1))[0], 2)[0]
-    onsets = song.notes(Role.TUNE)["onset"] if rng.random() < _CHANCES["guide_follows_the_tune"] else pattern
+    onsets = song.notes(Role.TUNE)["onset"] if _happens("guide_follows_the_tune", rng) else pattern
     return line(onsets, rng.choice([0.1, 0.25]), int(rng.integers(48, 90)))
 
 

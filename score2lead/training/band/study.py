@@ -10,11 +10,12 @@ from numpy.random import Generator
 from score2lead.score import Array, Meter, Part, bars_from_meters
 from score2lead.training.augment import moved
 from score2lead.training.band.song import Song, line
+from score2lead.training.odds import odds
 from score2lead.training.piece import Piece, Role
 
 _NOTES_A_BEAT, _NOTES_A_COMPOUND_BEAT = (2, 3, 4, 4, 4, 4, 4, 6, 8), (3, 6, 6)
 _COMPOUND_SHARE = 0.25
-_CHANCES = {"with_the_tune": 0.4, "broken_chords": 0.5}
+_happens = odds({"with_the_tune": 0.4, "broken_chords": 0.5})
 
 
 def study(piece: Piece, rng: Generator) -> Piece:
@@ -26,7 +27,7 @@ def study(piece: Piece, rng: Generator) -> Piece:
     speed = int(rng.choice(_NOTES_A_COMPOUND_BEAT if compound else _NOTES_A_BEAT))
     hands = [_running(song, speed, rng), _supporting(song, 3 if compound else 2, rng)]
     notes = np.concatenate(
-        [*hands, song.notes(Role.TUNE)] if rng.random() < _CHANCES["with_the_tune"] and not compound else hands
+        [*hands, song.notes(Role.TUNE)] if _happens("with_the_tune", rng) and not compound else hands
     )
     notes["part"] = 0
     score = replace(song.piece.score, parts=(Part(),), drums=notes[:0], engraved=True)
@@ -52,7 +53,7 @@ def _running(song: Song, speed: int, rng: Generator) -> Array:
             [1, 1, 1, 2], length
         )
         contour = np.resize((np.cumsum(turns) - np.cumsum(turns).min()) % 8, len(onsets))
-        if rng.random() < _CHANCES["broken_chords"]:
+        if _happens("broken_chords", rng):
             played = song.chord_tones(onsets, floor, contour % 6)
         else:
             anchors = np.searchsorted(song.scale, song.chord_tones(onsets // 1, floor + 5, 0))

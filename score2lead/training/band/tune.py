@@ -8,25 +8,16 @@ from numpy.random import Generator
 from score2lead.score import Array, index_at, run_starts
 from score2lead.training.band.compose import improvised
 from score2lead.training.band.song import Song, around, line
+from score2lead.training.odds import odds
 from score2lead.training.piece import Role
 
-_CHANCES = {
-    "drawn_out": 0.15,
-    "spoken": 0.1,
-    "pushed": 0.45,
-    "chanted": 0.25,
-    "legato": 0.5,
-    "scoops": 0.15,
-    "scoop_on_a_note": 0.25,
-    "short_phrases": 0.25,
-    "by_hand": 0.2,
-    "tied": 0.6,
-    "broadened": 0.3,
-    "figured": 0.45,
-    "ad_libbed": 0.3,
+_happens = odds({
+    "drawn_out": 0.1, "spoken": 0.1, "pushed": 0.45, "chanted": 0.25, "legato": 0.5, "scoops": 0.15,
+    "short_phrases": 0.25, "by_hand": 0.2, "tied": 0.6, "broadened": 0.3, "figured": 0.45, "ad_libbed": 0.3,
     "sits_out": 0.35,
-}
+})  # fmt: skip
 _SIXTEENTH = 0.25  # quarter notes
+_SCOOPED_SHARE = 0.25  # of the notes, for a singer who scoops
 _SCOOPED_FROM = 0.7  # quarter notes; a shorter note has no time for one
 _FEWEST_NOTES = 16  # that leaving phrases out may leave
 
@@ -34,36 +25,35 @@ _FEWEST_NOTES = 16  # that leaving phrases out may leave
 def sung(song: Song, rng: Generator) -> Array:
     """The tune with pushed beats, chanted pitches, dropped phrases, scoops and another articulation."""
     tune = song.notes(Role.TUNE).copy()
-    if rng.random() < _CHANCES["drawn_out"]:
+    if _happens("drawn_out", rng):
         tune = _drawn_out(tune, rng.choice([1.5, 2, 2, 3]))
-    elif rng.random() < _CHANCES["spoken"]:
+    elif _happens("spoken", rng):
         tune = _spoken(song, tune, rng)
     ends = tune["onset"] + tune["duration"]
     dice = [_dice(tune["onset"], rng) for _ in range(3)]
     room = np.diff(tune["onset"], prepend=0)
-    if rng.random() < _CHANCES["pushed"]:
+    if _happens("pushed", rng):
         pushed = (tune["onset"] % 1 == 0) & (room >= 0.5) & (dice[0] < rng.uniform(0.2, 0.7))
         tune["onset"] -= pushed * np.where(room >= 1, 0.5, 0.25)
-    if rng.random() < _CHANCES["chanted"]:
+    if _happens("chanted", rng):
         chanted = (dice[1] < rng.uniform(0.2, 0.7)) & (tune["duration"] < 1)
         tune["pitch"] = tune["pitch"][np.maximum.accumulate(np.arange(len(tune)) * ~chanted)]
     gaps = np.diff(tune["onset"], append=ends[-1])
-    style = rng.random()
-    lengths = np.where(gaps <= 2, gaps, ends - tune["onset"]) if style < _CHANCES["legato"] else ends - tune["onset"]
+    lengths = np.where(gaps <= 2, gaps, ends - tune["onset"]) if _happens("legato", rng) else ends - tune["onset"]
     lengths = np.minimum(lengths, gaps) * rng.choice([1.04, 1, 1, 1, 0.95, 0.95, 0.9, 0.8, 0.5])
     tune["duration"] = np.clip(lengths, 0.08, rng.choice([1, 2, 8, 8, 8, 8, 8]))
-    if rng.random() < _CHANCES["scoops"]:
-        scoops = tune[(dice[2] < _CHANCES["scoop_on_a_note"]) & (tune["duration"] > _SCOOPED_FROM)].copy()
+    if _happens("scoops", rng):
+        scoops = tune[(dice[2] < _SCOOPED_SHARE) & (tune["duration"] > _SCOOPED_FROM)].copy()
         late = np.isin(tune["onset"], scoops["onset"])
         scoops["duration"], scoops["pitch"] = 0.25, song.scale[np.searchsorted(song.scale, scoops["pitch"]) - 1]
         tune["onset"] += 0.25 * late
         tune["duration"] -= 0.25 * late
         tune = np.sort(np.concatenate([tune, scoops]), order="onset")
-    if rng.random() < _CHANCES["short_phrases"]:  # short phrases with room for answers
+    if _happens("short_phrases", rng):  # short phrases with room for answers
         period = song.bar * rng.choice([2, 4])
         kept = (tune["onset"] + 0.5) % period < period - rng.choice([2, 3, 4, period / 2, period * 0.6])
         tune = tune[kept] if kept.sum() >= _FEWEST_NOTES else tune
-    if rng.random() < _CHANCES["by_hand"]:  # played in by hand, behind or ahead of the beat
+    if _happens("by_hand", rng):  # played in by hand, behind or ahead of the beat
         error = rng.normal(rng.normal(0, 0.02), rng.uniform(0.02, 0.06), len(tune))
         tune["onset"] = np.sort(np.abs(tune["onset"] + error))
     return around(tune, np.clip(rng.normal(68, 7.5), 52, 86))
@@ -72,20 +62,20 @@ def sung(song: Song, rng: Generator) -> Array:
 def played(song: Song, rng: Generator) -> Array:
     """The tune for an instrument, which has no syllables to repeat a note for, and may run, leap and improvise."""
     tune = song.notes(Role.TUNE).copy()
-    if rng.random() < _CHANCES["tied"]:
+    if _happens("tied", rng):
         joined = np.diff(tune["onset"], prepend=-np.inf) <= np.roll(tune["duration"], 1) + _SIXTEENTH
         tune = _held_on(tune, run_starts(tune["pitch"]) | ~joined | (_dice(tune["onset"], rng) < rng.uniform(0, 0.5)))
-    if rng.random() < _CHANCES["broadened"]:
+    if _happens("broadened", rng):
         tune = _broadened(tune, rng.choice([1, 2, 2]))
-    elif rng.random() < _CHANCES["figured"]:
+    elif _happens("figured", rng):
         tune = figured(song, tune, rng)
-    if rng.random() < _CHANCES["ad_libbed"]:
+    if _happens("ad_libbed", rng):
         solo, is_free = improvised(song, rng), rng.random(song.SECTIONS) < rng.uniform(0.2, 0.6)
         is_free[0] = False  # the tune is stated first
         solo = solo[is_free[song.section_of(solo)] & (solo["onset"] > tune["onset"][0])]
         tune = np.concatenate([tune[~is_free[song.section_of(tune)]], around(solo, tune["pitch"].mean())])
         tune = tune[np.unique(tune["onset"], return_index=True)[1]]
-    if rng.random() < _CHANCES["sits_out"] and len(left := song.in_some_sections(tune, 0.65, rng)) >= _FEWEST_NOTES:
+    if _happens("sits_out", rng) and len(left := song.in_some_sections(tune, 0.65, rng)) >= _FEWEST_NOTES:
         tune = left
     gaps = np.diff(tune["onset"], append=np.inf)
     lengths = np.where(gaps <= rng.choice([0, 2, 4]), gaps, np.minimum(tune["duration"], gaps))
