@@ -10,6 +10,7 @@ from score2lead.chart import Chart, Note, between
 from score2lead.edits.apply import LineOf, with_edits, with_meters
 from score2lead.edits.bars import with_key
 from score2lead.edits.entries import BarEdit
+from score2lead.form.improvised import with_improvised_solos
 from score2lead.marks import metronome
 from score2lead.options import Options
 from score2lead.read.text import clean
@@ -45,7 +46,7 @@ def sheet_of(song: Song, selection: Selection | None) -> LeadSheet:
 def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSheet:
     score = analysis.score
     transcriber = Transcriber(analysis, selection, song.options.tempo)
-    chart = transcriber.chart
+    chart = with_improvised_solos(transcriber.chart) if song.options.repeats else transcriber.chart
     facts = {
         "beats": f"tempo {chart.bpm:.0f}",
         "bars": f"meter {chart.bars[0].meter}",

@@ -10,11 +10,12 @@ from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, musicxml, tree
 from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare, Syllable
+from score2lead.form.improvised import with_improvised_solos
 from score2lead.form.likeness import Passage
 from score2lead.form.phrases import phrase_starts
 from score2lead.form.sections import named_sections
 from score2lead.layout.reprises import reprises
-from score2lead.marks import words
+from score2lead.marks import SWING, words
 from score2lead.read.musicxml_document import read_document
 from score2lead.route import Form, Slot, sections_from
 
@@ -194,6 +195,41 @@ def test_a_jazz_tune_is_its_head_once():
     sheet = sheet_of(head + blown + head)
     assert len(sheet.page.bars) == 16
     assert "2nd time: Tenor Sax solo" in tree(sheet).xpath("//words/text()")
+
+
+def over(changes, seed, sung=True):
+    """Running eighths over the chords of these bars."""
+    luck = random.Random(seed)
+    return [(chord, [(at / 2, 0.5, luck.randrange(60, 80)) for at in range(8)], sung) for chord, _, _ in changes]
+
+
+def test_choruses_that_the_tunes_own_player_improvises_are_solos():
+    head = VERSE + BRIDGE
+    chart = replace(chart_of(head + over(head, 1) + over(head, 2) + head), feel=SWING)
+    sheet = sheet_of(with_improvised_solos(chart))
+    assert len(sheet.page.bars) == 16
+    assert "2nd, 3rd time: Voice solo" in tree(sheet).xpath("//words/text()")
+
+
+@pytest.mark.parametrize(
+    ("feel", "middle", "close"),
+    [
+        ("", over(VERSE + BRIDGE, 1), VERSE),
+        (SWING, over(VERSE, 1), VERSE),
+        (SWING, over([("F#", [], True)] * 16, 1), VERSE),
+        (SWING, over(VERSE + BRIDGE, 1), []),
+    ],
+    ids=["a rap", "a middle eight", "other changes", "no head after it"],
+)
+def test_a_new_line_is_otherwise_more_of_the_tune(feel, middle, close):
+    chart = replace(chart_of((VERSE + BRIDGE) * 2 + middle + close), feel=feel)
+    assert with_improvised_solos(chart).notes == chart.notes
+
+
+def test_the_tune_is_never_written_under_the_name_of_a_solo():
+    sheet = sheet_of(VERSE + over(CHORUS, 1, sung=False) + CHORUS + BRIDGE)
+    solo = next(bar for bar in sheet.page.bars if bar.label == "Solo")
+    assert (solo.passes, solo.symbols[0].look) == ((8,), BEAT_SLASH)
 
 
 def test_a_last_chorus_in_a_new_key_keeps_its_name():

@@ -73,7 +73,7 @@ def _best_chords(chances: ChordChances, costs: Array, qualities: Array) -> Array
         for bass in (*SEMITONES[quality], *_FOREIGN_BASSES.get(NAMES[quality], ()))
     ]
     places, basses = np.array(shapes).T
-    named = (chances.of_plain[..., places] + chances.of_bass[..., basses]).reshape(len(costs), -1)
+    named = (chances.of_plain.take(places, 2) + chances.of_bass.take(basses, 2)).reshape(len(costs), -1)
     root, shape = np.divmod(sticky_path(np.column_stack([named, chances.no_chord]), costs), len(shapes))
     frames = np.zeros(len(root), CHORD)
     frames["root"], frames["bass"] = root % 12, (root + basses[shape]) % 12

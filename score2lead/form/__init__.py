@@ -9,14 +9,13 @@ import numpy as np
 from score2lead.chart import Chart
 from score2lead.form.gains import fold_gains, share_lost
 from score2lead.form.jumps import best_route
-from score2lead.form.likeness import Passage
+from score2lead.form.likeness import LONGEST_PASSAGE, Passage
 from score2lead.form.phrases import phrase_starts, start_logits, tune_entry
 from score2lead.form.repeats import Foldings, folds_from
 from score2lead.form.sections import named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
 from score2lead.score import Array
 
-_LONGEST_PASSAGE = 400  # bars compared with each other, which keeps long pieces linear
 _SHORTEST_WITH_SECTIONS = 12  # bars
 _LEAST_LOGIT = -4.0  # below this, no repeat or jump starts at a bar
 _OFF_A_PHRASE, _FOR_EACH_LOGIT = 2.0, 0.5  # written bars that it costs to start one inside a phrase
@@ -28,7 +27,7 @@ _ROOM = 4  # bars between a marker and a section that was found
 
 def find_form(chart: Chart, repeats: bool = True) -> Form:
     count = len(chart.bars)
-    edges = np.linspace(0, count, -(-count // _LONGEST_PASSAGE) + 1).astype(int).tolist()
+    edges = np.linspace(0, count, -(-count // LONGEST_PASSAGE) + 1).astype(int).tolist()
     slots: list[Slot] = []
     sections: list[Section] = []
     for first, last in zip(edges, edges[1:]):

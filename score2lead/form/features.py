@@ -7,7 +7,7 @@ import math
 import numpy as np
 
 from score2lead.chart import TICKS
-from score2lead.form.likeness import Passage
+from score2lead.form.likeness import Passage, along
 from score2lead.pitches import pitch_class
 from score2lead.score import Array
 
@@ -16,14 +16,6 @@ _LONGEST_GAP = 8  # quarter notes
 
 def bar_features(passage: Passage) -> dict[str, Array]:
     return _of_the_tune(passage) | _of_the_band(passage) | _of_the_chords(passage) | _of_repetition(passage)
-
-
-def along(table: Array, bars: int) -> Array:
-    """The mean of a [bars, bars] table over so many bars from each two on; before them, if negative."""
-    count, reach = len(table), abs(bars)
-    padded = np.pad(table, reach)
-    firsts = range(reach, 2 * reach) if bars > 0 else range(reach)
-    return np.mean([padded[at : at + count, at : at + count] for at in firsts], 0)
 
 
 def _standardised(values: Array) -> Array:

@@ -42,7 +42,8 @@ def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Ga
     harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune + _OTHER_MUSIC * other_music
     other_close = (passage.same_sung_pitches.diagonal()[:, None] != passage.same_sung_pitches) & ~is_solo[:, None]
     at_the_end = _AT_THE_END * tune + _OTHER_CLOSE * (other_close | other_close.T)
-    allowed = equal(_what_must_agree(passage))
+    # Bars that are first met as a solo stand under that name, where nobody would look for the tune.
+    allowed = equal(_what_must_agree(passage)) & ~np.triu(is_solo[:, None] & (sung > 0))
     return Gains(np.where(allowed, 1 - harm, _NEVER), np.where(allowed, 1 - harm - at_the_end, _NEVER))
 
 

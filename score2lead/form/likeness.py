@@ -13,6 +13,7 @@ from score2lead.chart import Bar, Change, Chart, Note
 from score2lead.pitches import pitch_class
 from score2lead.score import Array
 
+LONGEST_PASSAGE = 400  # bars compared with each other, which keeps long pieces linear
 _PLACES_A_BAR = 4  # at which chords are compared
 
 
@@ -32,6 +33,14 @@ def differences(common: Array) -> Array:
 def agreement(common: Array) -> Array:
     """The F1 of each two bars; 0 between empty ones."""
     return 2 * common / np.maximum(common.diagonal()[:, None] + common.diagonal(), 1)
+
+
+def along(table: Array, bars: int) -> Array:
+    """The mean of a [bars, bars] table over so many bars from each two on; before them, if negative."""
+    count, reach = len(table), abs(bars)
+    padded = np.pad(table, reach)
+    firsts = range(reach, 2 * reach) if bars > 0 else range(reach)
+    return np.mean([padded[at : at + count, at : at + count] for at in firsts], 0)
 
 
 def equal(bars: Iterable[Hashable]) -> Array:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from score2lead.form.features import along, bar_features
-from score2lead.form.likeness import Passage
+from score2lead.form.features import bar_features
+from score2lead.form.likeness import Passage, along
 from score2lead.score import Array
 
 WEIGHTS = Path(__file__).with_name("phrases.npz")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from score2lead.chart import Chart
 from score2lead.marks import words
 from score2lead.page import WrittenBar, opens_with_a_pickup
-from score2lead.route import Form
+from score2lead.route import Form, Section
 
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
 
@@ -23,12 +24,7 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     for bar in bars:
         own = sections.get(bar.passes[0])
         markers = [marker for played in bar.passes if (marker := chart.bars[played].marker)]
-        remarks = [
-            _solo_remark(solos[played].soloist, turn, all(each in solos for each in bar.passes))
-            for turn, played in enumerate(bar.passes, 1)
-            if played in solos and (played == solos[played].start or bar.navigation.opens)
-        ]
-        marks = (*bar.marks, *((0, words(remark)) for remark in dict.fromkeys(remarks)))
+        marks = (*bar.marks, *((0, words(remark)) for remark in _solo_remarks(bar, solos)))
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
             marks += ((bar.symbols[-1].offset, words(bar.navigation.times)),)
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
@@ -37,8 +33,14 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     return _with_closing_lines(marked)
 
 
-def _solo_remark(soloist: str, turn: int, is_every_time: bool) -> str:
-    return soloist if is_every_time else f"{_ORDINALS.get(turn, f'{turn}th')} time: {soloist} solo"
+def _solo_remarks(bar: WrittenBar, solos: dict[int, Section]) -> list[str]:
+    """One for each player whose solo starts here."""
+    turns: dict[str, list[str]] = defaultdict(list)
+    for turn, played in enumerate(bar.passes, 1):
+        if played in solos and (played == solos[played].start or bar.navigation.opens):
+            turns[solos[played].soloist].append(_ORDINALS.get(turn, f"{turn}th"))
+    is_every_time = all(played in solos for played in bar.passes)
+    return [player if is_every_time else f"{', '.join(own)} time: {player} solo" for player, own in turns.items()]
 
 
 def _joined(markers: Sequence[str]) -> str:
