@@ -123,6 +123,7 @@ class Bar(NamedTuple):
     # From a lead sheet: its values, rests and slashes with the melody's pitches left out, then any other voices.
     voices: tuple[Voice, ...] = ()
     time_symbol: str = ""  # "common" or "cut"
+    confidence: float | None = None  # the estimated share of its tune that was heard right
 
     @property
     def end(self) -> int:

@@ -83,7 +83,7 @@ class Converter:
         for (budget, rests), group in groups.items():
             indices, analyses, chosen_parts = zip(*group)
             for index, each in zip(indices, self.selector.selections(analyses, budget, chosen_parts, rests)):
-                selections[index] = each if self.selector.can_rest else replace(each, confidence=None, doubts=())
+                selections[index] = each if self.selector.can_rest else each.unassessed()
         return selections
 
 

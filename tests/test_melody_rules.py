@@ -1,5 +1,8 @@
 """Each rule of selection, on chances that are given, so that no network can make up for a missing one."""
 
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scores import HARMONY, TUNE, line, midi, moved
@@ -9,12 +12,15 @@ from score2lead.arrays import logit
 from score2lead.features.events import scored_events
 from score2lead.features.repetition import pooled_over_repeats
 from score2lead.model.runtime import Model
+from score2lead.options import Options
+from score2lead.pitches import Key
 from score2lead.read import read_score
 from score2lead.score import CHORD, index_at
 from score2lead.selection.budget import Budget
-from score2lead.selection.melody import with_rests
+from score2lead.selection.melody import Selection, with_rests
 from score2lead.selector import Selector
 from score2lead.shape import Shape
+from score2lead.song import Song, sheet_of
 from score2lead.tokens import tokenize
 
 NO_CHORDS = np.zeros(0, CHORD)
@@ -93,6 +99,20 @@ def test_a_close_contest_is_a_doubt_that_names_the_other_part():
     assert (start, end, what, runner_up) == (8, 16, "melody", 2)
     assert risk == pytest.approx(0.45, abs=0.1)
     assert (selection.bar_confidence < 0.7).tolist() == [False, False, True, True] + [False] * 4
+
+
+def test_a_bar_of_rest_is_not_doubted_for_the_faint_chance_of_a_note():
+    selection, _ = select((TUNE, SURE), (HARMONY + moved(HARMONY, shift=32), (0.005, 0.005)))
+    assert selection.bar_confidence[8:].min() > 0.85
+
+
+def test_json_gives_each_bar_its_own_confidence():
+    analysis = analysed(moved(TUNE, shift=8), moved(HARMONY, shift=8))
+    analysis = replace(analysis, score=replace(analysis.score, keys=((0.0, Key(0)),)))
+    rows = np.flatnonzero(analysis.score.notes["part"] == 0)
+    selection = Selection(rows, np.zeros((0, 2), int), NO_CHORDS, rows >= 0, 0.5, (), np.arange(10) / 10)
+    document = json.loads(sheet_of(Song(analysis, Options()), selection).render("json"))
+    assert [bar["melody_confidence"] for bar in document["bars"]] == [at / 10 for at in range(2, 10)]
 
 
 def test_a_line_that_may_be_nothing_has_rests_as_its_runner_up():

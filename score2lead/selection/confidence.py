@@ -12,6 +12,7 @@ from score2lead.tokens import to_steps
 
 _TEMPERATURE = 1.35  # by which the logits are too sure on validation pieces
 _INTERLUDE = 4.0  # quarter notes without the tune, in which no line is wrong
+_A_REST = 1.0  # right notes that every bar starts with, so that an empty one is doubted only if a note is likely
 _DOUBTFUL_BAR = 0.75
 _FEWEST_ERRORS = 3.0  # expected wrong or missing notes in a stretch, for it to be worth a look
 _GAP_BARS = 1  # good bars that a doubtful stretch runs through
@@ -23,7 +24,7 @@ def assess(score: Score, melody: Array, line: Line) -> tuple[float, Array, tuple
     bar = index_at(score.bars["start"], to_steps(notes["onset"]) / 12)
     right, wrong, missed = _expected_counts(notes, melody, line)
     hits, errors = (np.bincount(bar, each, len(score.bars)) for each in (2 * right, wrong + missed))
-    by_bar = (hits + 0.1) / (hits + errors + 0.1)
+    by_bar = (hits + _A_REST) / (hits + errors + _A_REST)
     doubts = []
     for first, last in _runs(by_bar < _DOUBTFUL_BAR):
         bars, inside = slice(first, last + 1), (bar >= first) & (bar <= last)

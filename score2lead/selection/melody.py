@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -27,7 +27,11 @@ class Selection:
     sung: Array  # for each melody note, whether it is the main tune and not an introduction or solo
     confidence: float | None = None  # the estimated share of the tune that is right, missing notes included
     doubts: tuple[Doubt, ...] = ()
-    bar_confidence: Array = field(default_factory=lambda: np.zeros(0))  # the same for each bar of the Score
+    bar_confidence: Array | None = None  # the same for each bar of the Score
+
+    def unassessed(self) -> Selection:
+        """For a scorer whose numbers are no chances."""
+        return Selection(self.melody, self.extras, self.chords, self.sung)
 
 
 def every_onset(score: Score, events: Events, chords: Array, keep: Array, budget: Budget) -> Selection:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from score2lead.analysis import Analysis
-from score2lead.chart import TICKS, BarDoubt, Change, Chart, Note, PartShare, Syllable, bar_range, only_changes
+from score2lead.chart import TICKS, Bar, BarDoubt, Change, Chart, Note, PartShare, Syllable, bar_range, only_changes
 from score2lead.pitches import Key, Pitch
 from score2lead.score import UNSPELLED, Array, Clock, Doubt, Score, index_at
 from score2lead.selection.melody import Selection
@@ -40,6 +40,7 @@ class Transcriber:
         self._clef = best_clef(score.notes["pitch"][main])
         notes, loose_words, feel = self._line(selection.melody, selection.sung, selection.extras)
         bars = chart_bars(score, self.timeline, self._key_at, notes, self._chords)
+        bars = bars if selection.bar_confidence is None else self._assessed(bars, selection.bar_confidence)
         self._origin = origin = bars[0].start
         opening = float(score.notes["onset"][0])
         chart = Chart(
@@ -80,6 +81,11 @@ class Transcriber:
 
     def _key_at(self, tick: int) -> Key:
         return self.score.keys[int(index_at(self._key_starts, tick))][1]
+
+    def _assessed(self, bars: Sequence[Bar], confidence: Array) -> list[Bar]:
+        middles = self.timeline.to_quarters(np.array([bar.start + bar.length // 2 for bar in bars]))
+        own = confidence[index_at(self.score.bars["start"], middles)].tolist()
+        return [bar._replace(confidence=each) for bar, each in zip(bars, own)]
 
     def _from_origin(self, notes: Sequence[Note]) -> tuple[Note, ...]:
         return tuple(note._replace(start=note.start - self._origin) for note in notes)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from score2lead.chart import TICKS, Chart, Note, bar_range
+from score2lead.chart import TICKS, Bar, Chart, Note, bar_range
 from score2lead.page import Page
 from score2lead.pitches import pitch_name
 from score2lead.route import Form
@@ -27,7 +27,7 @@ def summary(chart: Chart) -> dict[str, Any]:
         "bar_count": len(chart.bars),
         "note_count": len(chart.notes),
         "chord_count": len(chart.chords),
-        "melody_confidence": None if chart.confidence is None else round(chart.confidence, 3),
+        "melody_confidence": _rounded(chart.confidence),
         "doubts": [
             {
                 "bars": doubt.bars,
@@ -67,7 +67,7 @@ def render(page: Page) -> bytes:
         "parts": parts(chart),
         "sections": sections(chart, page.form),
         "bars": [
-            _span(chart, bar.start, bar.length) | {"number": number, "meter": str(bar.meter), "key": bar.key.name}
+            _span(chart, bar.start, bar.length) | _bar(bar, number)
             for number, bar in enumerate(chart.bars, chart.first_number)
         ],
         "notes": [_span(chart, note.start, note.length) | _note(note) for note in chart.notes],
@@ -82,6 +82,15 @@ def render(page: Page) -> bytes:
 def _span(chart: Chart, start: int, length: int) -> dict[str, Any]:
     seconds = float(chart.clock.to_seconds(start / TICKS))
     return {"start": round(start / TICKS, 5), "length": round(length / TICKS, 5), "seconds": round(seconds, 4)}
+
+
+def _rounded(confidence: float | None) -> float | None:
+    return None if confidence is None else round(confidence, 3)
+
+
+def _bar(bar: Bar, number: int) -> dict[str, Any]:
+    confidence = _rounded(bar.confidence)
+    return {"number": number, "meter": str(bar.meter), "key": bar.key.name, "melody_confidence": confidence}
 
 
 def _note(note: Note) -> dict[str, Any]:
