@@ -56,7 +56,7 @@ def test_no_scrap_is_left_for_a_last_page(sections):
 
 
 def test_small_print_only_avoids_a_third_page():
-    pages = [sheet_of([bar for seed in range(count) for bar in phrase(seed)], repeats=False).page for count in (14, 26)]
+    pages = [sheet_of([bar for seed in range(count) for bar in phrase(seed)], repeats=False).page for count in (14, 29)]
     assert [(page.page_count, page.staff_size == 5) for page in pages] == [(2, False), (2, True)]
 
 

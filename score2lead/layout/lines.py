@@ -11,7 +11,7 @@ from score2lead.layout.sizes import bar_width, line_height, opening_width, verse
 from score2lead.page import WrittenBar, opens_with_a_pickup
 from score2lead.style import MARGIN, SMALLEST_STAFF, Style
 
-_STAFF_SIZES = (7.0, 6.5, 6.0, 5.6)  # millimetres: from that of an orchestral part to that of a pocket fake book
+_STAFF_SIZES = (7.0, 6.5, 6.0, 5.6, 5.3)  # millimetres: from that of an orchestral part to that of a pocket fake book
 _SMALL_PRINT = 5.0  # millimetres, only to keep a song on the two pages that a stand holds
 _HEADING = 22.0  # millimetres
 _MOST_BARS = 10
