@@ -226,6 +226,24 @@ def test_a_new_line_is_otherwise_more_of_the_tune(feel, middle, close):
     assert with_improvised_solos(chart).notes == chart.notes
 
 
+def test_words_notation_and_long_notes_are_never_an_improvisation():
+    head = VERSE + BRIDGE
+    blown = head + over(head, 1) + head
+    slow = head + [(chord, [(0, 4, notes[0][2])], True) for chord, notes, _ in over(head, 1)] + head
+    for chart in (with_words(chart_of(blown), ["la"] * 48), chart_of(blown, notated=True), chart_of(slow)):
+        assert with_improvised_solos(replace(chart, feel=SWING)).notes == chart.notes
+
+
+@pytest.mark.parametrize(("repeats", "solo_notes"), [(True, 128), (False, 0)])
+def test_no_repeats_writes_an_improvisation_out(convert, repeats, solo_notes):
+    head = TUNE + moved(TUNE, shift=32)
+    luck = random.Random(0)
+    blown = [(64 + beat + at, 1 / 3, luck.randrange(60, 80)) for beat in range(64) for at in (0, 2 / 3)]
+    band = [note for chorus in range(6) for note in moved(HARMONY, shift=32 * chorus)]
+    sheet = convert(midi(head + blown + moved(head, shift=128), band), melody_part="1", repeats=repeats)
+    assert sum(not note.sung for note in sheet.notes) == solo_notes
+
+
 def test_the_tune_is_never_written_under_the_name_of_a_solo():
     sheet = sheet_of(VERSE + over(CHORUS, 1, sung=False) + CHORUS + BRIDGE)
     solo = next(bar for bar in sheet.page.bars if bar.label == "Solo")

@@ -21,7 +21,7 @@ _SHORTEST_SOLO = 16  # bars with notes; a bridge may also come only once
 def with_improvised_solos(chart: Chart) -> Chart:
     """Only in swing without words: elsewhere a new line over old chords may be a further verse, or a rap."""
     has_words = chart.loose_words or any(note.lyrics for note in chart.notes)
-    if chart.feel != SWING or has_words or chart.notated or len(chart.bars) > LONGEST_PASSAGE:
+    if chart.feel != SWING or has_words or len(chart.bars) > LONGEST_PASSAGE:
         return chart
     whole = range(len(chart.bars))
     for bars in _blown_choruses(Passage(chart, whole)):
