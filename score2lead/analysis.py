@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from score2lead.chords.doubts import chord_doubts
-from score2lead.chords.keys import find_keys
+from score2lead.chords.keys import find_keys, in_keys
 from score2lead.chords.recognise import ChordChances, decoded_chords
 from score2lead.meter import on_a_grid
 from score2lead.model.runtime import Model
@@ -38,7 +38,7 @@ def analyse(
     chances = ChordChances(logits)
     chords = decoded_chords(grid.score, logits, chances)
     keys, is_estimated = (((0.0, key),), False) if key else find_keys(grid.score, logits, chords)
-    keyed = replace(grid.score, keys=keys)
+    keyed = in_keys(grid.score, keys)
     inferred = (*grid.inferred, "key") if is_estimated else grid.inferred
     doubts = (*grid.doubts, *chord_doubts(keyed, chords, chances))
     return Analysis(keyed, chords, tokenize(keyed, chords), inferred, doubts)

@@ -112,6 +112,13 @@ def test_spelling_follows_key_harmony_and_direction(convert):
     assert (names(sheet), symbols(sheet)) == (["F", "D", "F#", "G"], ["Bb", "Gm", "D", "Gm"])
 
 
+@pytest.mark.parametrize("key", [None, "A"])
+def test_notes_that_were_spelled_for_a_wrong_signature_follow_the_right_one(convert, key):
+    bars = ["A4 Db5 Fb5 Db5", "D5 Gb5 Fb5 D5", "Db5 Cb5 Ab4 Cb5", "A4 Fb4 A4 A4"] * 2
+    sheet = convert(musicxml(["".join(map(n, bar.split())) for bar in bars], fifths=-5), key=key)
+    assert (sheet.bars[0].key.fifths, set(names(sheet))) == (3, {"A", "B", "C#", "D", "E", "F#", "G#"})
+
+
 def test_a_sources_spelling_is_kept_and_accidentals_last_a_bar(convert):
     sheet = convert(
         musicxml([n("Gb4") + n("Gb4") + n("G4") + n("E#4"), n("Gb4") + n("F#4") + n("F4") + n("C5")], fifths=1)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from score2lead.arrays import log_softmax, sticky_path, tally
 from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import HarmonyLogits
 from score2lead.pitches import Key, pitch_class, spell_near
-from score2lead.score import Array, Score, index_at, run_starts
+from score2lead.score import UNSPELLED, Array, Score, index_at, run_starts
 from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
 Keys = tuple[tuple[float, Key], ...]
@@ -23,6 +25,7 @@ _SCALE_NATS = 30.0  # for a bar whose notes all lie in the scale; they place a c
 _CHANGE_REACH = 4  # bars by which they may move it
 _LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the scale, for a signature of its own
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
+_MIDDLE_OF_A_SCALE, _FARTHEST_SPELLING = 2, 6  # on the line of fifths; any further, and the other name is nearer
 _LAST_CHORD_SHARE = 0.15  # of the whole passage, added to its last chord in judging the mode
 
 
@@ -36,6 +39,19 @@ def find_keys(score: Score, logits: HarmonyLogits, chords: Array) -> tuple[Keys,
     spelled = signatures if score.engraved and signatures == written else _spelled_in_turn(signatures)
     keys = tuple((at, Key(fifths, _is_minor(chords, fifths, at, end))) for (at, fifths), end in zip(spelled, ends))
     return keys, signatures != written
+
+
+def in_keys(score: Score, keys: Keys) -> Score:
+    """Where they overrule the file's signature, a note that was spelled for that one loses its spelling."""
+    notes = score.notes.copy()
+    old, new = (_fifths_at(notes["onset"], each or ((0.0, Key(0)),)) for each in (score.keys, keys))
+    is_foreign = np.abs(notes["spelling"] - new - _MIDDLE_OF_A_SCALE) > _FARTHEST_SPELLING
+    notes["spelling"][(old != new) & is_foreign] = UNSPELLED
+    return replace(score, notes=notes, keys=keys)
+
+
+def _fifths_at(times: Array, keys: Keys) -> Array:
+    return np.array([key.fifths for _, key in keys])[index_at(np.array([at for at, _ in keys]), times)]
 
 
 def _estimated(score: Score, logits: HarmonyLogits) -> _Signatures:
