@@ -5,6 +5,7 @@ import boxes
 import pypdfium2
 import pytest
 from charts import chart_of, phrase, sheet_of, with_words
+from lxml import etree
 from scores import EXAMPLES, HARMONY, TUNE, harmony, meta, midi, musicxml, symbols, tree
 from scores import xml_note as n
 
@@ -224,3 +225,13 @@ def test_a_tune_without_words_is_a_grid_that_the_strict_parser_takes(convert):
     lines = chordpro(convert(midi(TUNE, HARMONY), transpose="Gb"))
     grid = lines[lines.index('{start_of_grid shape="4x4"}') + 1]
     assert grid.split()[:8] == ["|", "Gb", ".", ".", ".", "|", "B", "."]
+
+
+def test_an_extender_stops_with_its_melisma_and_not_under_the_interlude():
+    bars = [("C", [(0, 1, 60), (1, 1, 62), (2, 1, 64)], True), ("F", [], True), *phrase(2, 2, sung=False)]
+    sheet = sheet_of(sung(chart_of(bars), [Syllable("Oh", False)]))
+    assert tree(sheet).xpath("//note[lyric/extend[@type='stop']]/pitch/step/text()") == ["E"]
+    image = etree.fromstring(sheet.render("svg"))
+    (line,) = image.xpath("//*[@class='syl']/*[local-name()='rect']")
+    heads = [int(re.findall(r"\d+", each.get("transform"))[0]) for each in image.xpath("//*[@class='notehead']/*")]
+    assert heads[2] <= int(line.get("x")) + int(line.get("width")) < heads[3]

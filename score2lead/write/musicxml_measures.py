@@ -12,6 +12,7 @@ from score2lead.page import Page, WrittenBar
 from score2lead.pitches import spell_near
 from score2lead.route import LANDINGS, Jump, Navigation, ending_numbers
 from score2lead.write.beams import beams_of
+from score2lead.write.extenders import extender_stops
 from score2lead.write.musicxml_harmony import add_harmony
 from score2lead.write.musicxml_notes import NoteWriter
 from score2lead.write.xml import add, add_fields, add_sign
@@ -32,6 +33,7 @@ class _MeasureWriter:
         lengths = {each.length for bar in page.bars for voice in (bar.symbols, *bar.other_voices) for each in voice}
         self.unit = gcd(TICKS, *lengths, *(at for bar in page.bars for at, _ in (*bar.chords, *bar.marks)))
         self.notes = NoteWriter(self.unit, page.chart.clef)
+        self.extender_stops = extender_stops(page.bars)
 
     def add(self, part: Element, bar: WrittenBar, before: WrittenBar | None, ending: tuple[int, ...]) -> None:
         measure = add(part, "measure", number=bar.number, implicit="yes" * (bar.number == 0))
@@ -81,7 +83,8 @@ class _MeasureWriter:
             for symbol, beams in zip(voice, beams_of(voice, bar.bar.meter, missing)):
                 if number == 1:
                     self._above(measure, bar, symbol.offset, symbol.end)
-                self.notes.add(measure, symbol, beams, number, stem)
+                stops = self.extender_stops.get((bar.number, symbol.offset), ()) if number == 1 else ()
+                self.notes.add(measure, symbol, beams, number, stem, stops)
                 position = symbol.end
         if position < bar.bar.length:
             add_fields(measure, "forward", duration=(bar.bar.length - position) // self.unit)

@@ -38,7 +38,10 @@ class NoteWriter:
         self.bar = bar
         self.altered.clear()
 
-    def add(self, measure: Element, symbol: Symbol, beams: Sequence[str], voice: int, stem: str = "") -> None:
+    def add(
+        self, measure: Element, symbol: Symbol, beams: Sequence[str], voice: int, stem: str, stops: Sequence[int]
+    ) -> None:
+        """`stops` are the rows of words whose extenders end here."""
         for grace in (mark for mark in symbol.marks if mark.kind == Kind.GRACE):
             self._grace(measure, grace, voice)
         is_slash = symbol.look in (BEAT_SLASH, RHYTHM_SLASH)
@@ -59,6 +62,8 @@ class NoteWriter:
             _add_notations(note, ties, symbol if not index else None, () if index else signs)
             for syllable in () if index else symbol.lyrics:
                 self._lyric(note, syllable)
+            for row in () if index else stops:
+                add(add(note, "lyric", number=row), "extend", type="stop")
 
     def _note(
         self, measure: Element, symbol: Symbol, pitch: Pitch | None, in_chord: bool, ties: list[str], voice: int
