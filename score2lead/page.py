@@ -26,6 +26,10 @@ class WrittenBar:
     label: str = ""
     starts_line: bool = False
 
+    def follows(self, before: WrittenBar) -> bool:
+        """Whether it is ever played straight after that bar, as a second ending or a coda is not."""
+        return any(played + 1 in self.passes for played in before.passes)
+
 
 def opens_with_a_pickup(bars: Sequence[WrittenBar]) -> bool:
     """A short bar, or a full one that only leads into the first section."""

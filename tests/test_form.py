@@ -71,6 +71,12 @@ def test_a_song_that_would_need_three_kinds_of_bridge_gets_letters(others, last)
     assert labels(sheet_of(INTRO + (VERSE + CHORUS) * 2 + middle + CHORUS, repeats=False))[-2] == last
 
 
+def test_a_chorus_that_keeps_its_words_keeps_its_name_among_letters():
+    chart = chart_of((VERSE + CHORUS) * 2 + phrase(7) + phrase(8) + phrase(9) + CHORUS)
+    sheet = sheet_of(with_words(chart, [stem for stem in "arbrcder" for _ in range(8)]), repeats=False)
+    assert labels(sheet) == ["A", "Chorus", "A", "Chorus", "B", "C", "D", "Chorus"]
+
+
 def test_a_tune_that_runs_straight_through_gets_letters():
     assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
 

@@ -42,6 +42,12 @@ def test_each_way_of_marking_words_lines_and_verses(kind, texts):
     assert sung(score) == "// Twin-kle / lit-tle star // now"
 
 
+def test_credits_that_are_spelled_out_like_the_words_are_not_sung():
+    opening, words = "THE |BAND\r|All |rights| re|served\r|*|*|*\r|", "Twin|kle \r|lit|tle \r|star \r|"
+    score = read_score(midi(TUNE, extra=events(LYRIC, (opening + words + "se|quenced |by |me").split("|"))))
+    assert sung(score) == "/ Twin-kle / lit-tle / star"
+
+
 def test_verses_that_share_their_notes():
     verses = (
         events(LYRIC, ["1."]) + events(LYRIC, ["Twin-", "kle", "lit-", "tle"]) + events(LYRIC, ["When", "the", "sun"])

@@ -209,6 +209,48 @@ def test_chordpro_puts_a_chord_on_a_pushed_syllable_and_between_phrases():
     assert "[C]one [F]two [G] [C]three" in chordpro(sheet_of(chart))
 
 
+def blocks_of(chart):
+    return re.findall(r"start_of_(?:verse|chorus):? ?(.*)}", "\n".join(chordpro(sheet_of(chart))))
+
+
+def with_breaks(chart, bars, opens):
+    firsts = {chart.notes_by_bar[bar][0] for bar in bars}
+    notes = [
+        note._replace(lyrics=(note.lyrics[0]._replace(opens=opens),)) if note in firsts else note
+        for note in chart.notes
+    ]
+    return replace(chart, notes=tuple(notes))
+
+
+@pytest.mark.parametrize(("apart", "blocks"), [(4, [""]), (16, ["Verse 1", "Verse 2"])])
+def test_the_screens_of_a_karaoke_file_are_no_verses(apart, blocks):
+    chart = with_words(chart_of(long_song(4)), ["la"] * 32)
+    assert blocks_of(with_breaks(chart, range(0, 32, apart), "verse")) == blocks
+
+
+def test_letters_part_the_words_of_a_long_song():
+    chart = with_words(chart_of(long_song(6)), ["la"] * 48)
+    assert blocks_of(chart) == [bar.label for bar in sheet_of(chart).page.bars if bar.label]
+
+
+def test_a_line_that_starts_in_the_introduction_opens_the_verse():
+    pickup = ("G", [(at / 2, 0.5, 67) for at in range(3, 8)], True)
+    chart = with_words(chart_of([*phrase(1, 3, sung=False), pickup, *long_song(2)]), ["la"] * 20)
+    held = chart.notes_by_bar[4][1]._replace(lyrics=(Syllable("next", False, opens="line"),))
+    notes = tuple(held if note.start == held.start else note for note in chart.notes)
+    assert blocks_of(replace(chart, notes=notes)) == [""]
+
+
+def test_no_extender_runs_on_into_a_second_ending():
+    first, second = ("G", [(0, 2, 67), (2, 2, 71)], True), ("C", [(0, 1, 60), (1, 1, 64), (2, 2, 72)], True)
+    chart = with_words(chart_of([*phrase(2)[:7], first, *phrase(2)[:7], second]), ["a"] * 8 + ["b"] * 8)
+    wordless = {chart.notes_by_bar[7][1], *chart.notes_by_bar[15]}
+    sheet = sheet_of(
+        replace(chart, notes=tuple(each._replace(lyrics=()) if each in wordless else each for each in chart.notes))
+    )
+    assert tree(sheet).xpath("//note[lyric[@number=1]/extend[@type='stop']]/pitch/step/text()") == ["B"]
+
+
 def test_chordpro_has_the_verses_that_are_never_played(convert):
     verses = "".join(f'<lyric number="{row}"><text>v{row}</text></lyric>' for row in (1, 2, 3))
     lines = chordpro(convert(musicxml([harmony("C") + n("C5", 2, verses) + harmony("G") + n("D5", 2, verses)])))

@@ -49,8 +49,9 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
     played = (passage.notes[bar] for phrase in phrases if not phrase.is_sung for bar in phrase.bars)
     has_interludes = any(not note.sung for notes in played for note in notes)
     has_interludes |= any(one.bars.stop < following.bars.start for one, following in pairwise(sung))
-    roles = _roles(passage, sung, kinds, has_interludes) or {kind: _letter(kind) for kind in kinds}
-    names = iter(roles[kind] for kind in kinds)
+    roles = _roles(passage, sung, kinds, has_interludes)
+    letters = {kind: _letter(at) for at, kind in enumerate(sorted(set(kinds) - set(roles)))}
+    names = iter((roles | letters)[kind] for kind in kinds)
     sections: list[Section] = []
     for is_sung, run in ((is_sung, list(run)) for is_sung, run in groupby(phrases, lambda phrase: phrase.is_sung)):
         if not is_sung:
@@ -114,7 +115,7 @@ def _kinds(passage: Passage, phrases: Sequence[_Phrase]) -> list[int]:
 
 
 def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_interludes: bool) -> dict[int, str]:
-    """Verse, Chorus and the rest; nothing where the song shows no such plan."""
+    """Verse, Chorus and the rest. Where the song shows no such plan, at most a chorus that has words."""
     of_kind = {kind: [phrase for phrase, own in zip(phrases, kinds) if own == kind] for kind in kinds}
     order = [kind for kind, _ in groupby(kinds)]
     returning = [kind for kind in of_kind if order.count(kind) > 1]
@@ -130,7 +131,7 @@ def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_inter
         role = _role_between(before, after == [chorus], chorus in order[:place], kind in returning, not after)
         taken = sum(name.partition(" ")[0] == role for name in roles.values())
         if taken == _MOST_OF_A_ROLE:
-            return {}
+            return {chorus: "Chorus"} if of_kind[chorus][0].words else {}
         roles[kind] = _numbered(role, taken)
     return roles
 

@@ -111,9 +111,14 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
         for symbol in bar.symbols
     ]
     times_played = [len(bar.passes) for bar in bars for _ in bar.symbols]
+    is_landing = [
+        not (symbol.offset or bar.follows(before))
+        for before, bar in zip([*bars[:1], *bars], bars)
+        for symbol in bar.symbols
+    ]
 
     def finished(syllable: Syllable, at: int) -> Syllable:
-        notes, rest = 0, 0
+        notes, rest, is_held = 0, 0, True
         for later in range(at + 1, len(line)):
             symbol = line[later]
             if syllable.row in cued[later - 1]:  # an extender or a hyphen would run through the cue's syllable
@@ -124,7 +129,8 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
             if is_row_over or notes > _LONGEST_MELISMA or rest > _LONGEST_HYPHEN:
                 break
             rest += symbol.length * (not symbol.pitches)
-            notes += _is_struck(symbol) and not rest
+            is_held &= not (rest or is_landing[later])
+            notes += _is_struck(symbol) and is_held
         return syllable._replace(continues=False, extends=0 < notes <= _LONGEST_MELISMA and syllable.row == 1)
 
     finish = iter(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ _FEWEST_SYLLABLES = 4  # fewer are a remark, and so is any text that all stands 
 _FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event share a note
 _SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
 _STACKED_SHARE, _MOST_VERSES = 0.3, 12  # of the times that have several syllables, in a file that stacks its verses
+_MOST_OPENING_CREDITS, _LONGEST_CREDIT = 8, 16  # lines; syllables
 _VERSE_NUMBER = re.compile(r"^\d+\.")
 _LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
 _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
@@ -50,7 +52,7 @@ def read_syllables(texts: list[Text]) -> tuple[int, list[list[Syllable]]]:
             streams[each.track, each.kind].append(each)
     events = max(streams.values(), key=lambda stream: len({each.tick for each in stream}), default=[])
     events = _without_opening_comments(events)
-    verses = [_syllables(verse, line) for line, verse in enumerate(_stacked_verses(events))]
+    verses = [_without_credits(_syllables(verse, line)) for line, verse in enumerate(_stacked_verses(events))]
     syllables = verses[0]
     is_worded = 2 * sum(any(map(str.isalpha, each.text)) for each in syllables) > len(syllables)  # and not fingering
     if len(syllables) < _FEWEST_SYLLABLES or syllables[0].tick == syllables[-1].tick or not is_worded:
@@ -62,6 +64,17 @@ def _without_opening_comments(events: list[Text]) -> list[Text]:
     """A karaoke text starts with the sign of a verse or a line. Plain text before that, at time 0, is not sung."""
     first = next((at for at, each in enumerate(events) if each.text.startswith(("/", "\\"))), 0)
     return events[first:] if all(each.kind == Kind.TEXT and not each.tick for each in events[:first]) else events
+
+
+def _without_credits(syllables: list[Syllable]) -> list[Syllable]:
+    """Karaoke files spell notices out by the syllable, and show the title and singer before the opening ones."""
+    firsts = [at for at, each in enumerate(syllables) if each.opens or not at]
+    lines = [syllables[first:last] for first, last in pairwise([*firsts, len(syllables)])]
+    texts = ["".join(each.text + " " * (not each.continues) for each in line) for line in lines]
+    notices = {at for at, text in enumerate(texts) if NOTICE.search(text) and len(lines[at]) <= _LONGEST_CREDIT}
+    opening = max((at for at in notices if at < min(_MOST_OPENING_CREDITS, len(lines) / 2)), default=-1)
+    sung = [at for at, text in enumerate(texts) if at > opening and at not in notices and re.search(r"\w", text)]
+    return [each for at in sung for each in lines[at]]
 
 
 def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:

@@ -16,7 +16,9 @@ def extender_stops(bars: Sequence[WrittenBar]) -> dict[Place, list[int]]:
     reached: dict[int, Place | None] = {}  # by row; None until the line has passed a further note
     is_over: set[int] = set()
     for bar, before in zip(bars, [*bars[:1], *bars]):
-        if len(bar.passes) != len(before.passes):  # a later verse ends with the bars that it shares
+        if not bar.follows(before):
+            is_over |= reached.keys()
+        elif len(bar.passes) != len(before.passes):  # a later verse ends with the bars that it shares
             is_over |= reached.keys() - {1}
         for symbol in bar.symbols:
             if not symbol.pitches:

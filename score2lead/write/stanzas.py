@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 from operator import itemgetter
+from statistics import median
 from typing import NamedTuple
 
 from score2lead.chart import TICKS, Change, Chart, Syllable, between, only_changes
+from score2lead.form.sections import INTERLUDE, INTRO, SOLO
 from score2lead.page import Page, WrittenBar
 from score2lead.style import is_wide
 
@@ -18,6 +20,9 @@ _SHORTEST_LINE, _USUAL_LINE, _LONGEST_LINE = 12, 24, 64  # letters
 _BREATH, _PAUSE, _LONG_PAUSE = TICKS, 2 * TICKS, 4 * TICKS  # from one syllable to the next
 _ANTICIPATION, _LATE = TICKS // 2, TICKS // 4  # by which a syllable may come before and after its chord
 _FEWEST_INSTRUMENTAL_BARS = 3
+# A karaoke file starts a "verse" for each screen of two or three lines. So many, of fewer bars, are not the song's.
+_FEWEST_SCREENS, _SHORTEST_VERSE = 8, 8
+_LONGEST_VERSE = 40  # written bars; a longer song is no hymn or standard, so its letters part stanzas too
 
 Line = list[str | Change]
 
@@ -84,18 +89,22 @@ def _stanzas(
     with_instrumentals: bool,
 ) -> list[Stanza]:
     chart = page.chart
-    starts = _stanza_starts(played)
+    verses = [chart.bar_at(line[0].at) for line in lines if line[0].syllable.opens == "verse"]
+    has_screens = len(verses) >= _FEWEST_SCREENS and median(b - a for a, b in pairwise(verses)) < _SHORTEST_VERSE
+    is_a_name = bool if len(page.bars) > _LONGEST_VERSE else _is_a_name
+    starts = _stanza_starts(played, is_a_name)
     stanzas: list[Stanza] = []
     stanza_at, reached, is_on_hold = None, 0, False
     for line, following in zip(lines, [*lines[1:], None]):
         first, last = chart.bar_at(line[0].at), chart.bar_at(line[-1].at)
         if with_instrumentals and first - reached >= _FEWEST_INSTRUMENTAL_BARS:
             stanzas.append(_instrumental(played[reached:first]))
-        # A line belongs where most of it is sung, whatever its pickup.
-        start = starts[bisect_right(starts, chart.bar_at(line[len(line) // 2].at)) - 1]
-        is_new = start != stanza_at or line[0].syllable.opens == "verse" or not stanzas[-1].lines
+        # A line belongs where most of it is sung, whatever its pickup, unless that is an instrumental section.
+        start, later = (starts[bisect_right(starts, bar) - 1] for bar in (chart.bar_at(line[len(line) // 2].at), last))
+        start = later if played[start].label in (INTRO, INTERLUDE, SOLO) else start
+        is_new = start != stanza_at or (line[0].syllable.opens == "verse" and not has_screens) or not stanzas[-1].lines
         if is_new:
-            stanzas.append(Stanza(played[start].label if _is_a_name(played[start].label) else "Verse", []))
+            stanzas.append(Stanza(played[start].label if is_a_name(played[start].label) else "Verse", []))
         opening = max(chart.bars[first].start, line[0].at - _LONG_PAUSE) if first >= reached else line[0].at
         upcoming = chart.bar_at(following[0].at) if following else len(played)
         is_on_hold = upcoming - last - 1 >= _FEWEST_INSTRUMENTAL_BARS
@@ -119,11 +128,11 @@ def _is_a_name(label: str) -> bool:
     return len(label.rstrip("0123456789'")) > 2
 
 
-def _stanza_starts(played: Sequence[WrittenBar]) -> list[int]:
+def _stanza_starts(played: Sequence[WrittenBar], is_a_name: Callable[[str], bool]) -> list[int]:
     """The played bars where a named section starts, or the music goes back for another verse."""
     starts, name = [0], played[0].label
     for at, (before, bar) in enumerate(pairwise(played), 1):
-        is_new_name = bar.label not in ("", name) and (_is_a_name(bar.label) or _is_a_name(name))
+        is_new_name = bar.label not in ("", name) and (is_a_name(bar.label) or is_a_name(name))
         starts += [at] * (is_new_name or bar.number <= before.number)
         name = bar.label or name
     return starts
