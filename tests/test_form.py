@@ -77,6 +77,11 @@ def test_a_chorus_that_keeps_its_words_keeps_its_name_among_letters():
     assert labels(sheet) == ["A", "Chorus", "A", "Chorus", "B", "C", "D", "Chorus"]
 
 
+def test_a_tune_of_one_section_has_no_letter():
+    sheet = sheet_of(VERSE * 3)
+    assert ([each.name for each in sheet.form.sections], labels(sheet)) == (["A"] * 3, [])
+
+
 def test_a_tune_that_runs_straight_through_gets_letters():
     assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
 

@@ -65,6 +65,10 @@ def test_escaped_signs_are_sung():
     assert sung(score) == "a [b] c\\ and/or <hum>"
 
 
+def test_a_title_tag_may_stand_in_a_tracks_name():
+    assert read_score(midi(TUNE, extra=[(0, meta(NAME, b"@TLittle Star"))])).title == "Little Star"
+
+
 def test_xf_chunks():
     def chunk(name, track):
         return name + smf([track])[18:]

@@ -19,6 +19,8 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     if form.as_written:
         return [replace(bar, label=bar.bar.marker) for bar in bars]
     sections = {section.start: section for section in form.sections}
+    if sum(bar.passes[0] in sections for bar in bars) == 1:  # a lone name tells nothing apart
+        sections = {}
     solos = {played: each for each in form.sections if each.soloist for played in range(each.start, each.end)}
     marked = []
     for bar in bars:

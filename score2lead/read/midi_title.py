@@ -58,7 +58,7 @@ def part_names(tracks: list[Track], names: Names, title: str) -> Names:
 
 
 def _tagged(tag: re.Pattern[str], texts: list[Text]) -> str:
-    found = (tag.search(each.text) for each in texts if each.kind in (Kind.TEXT, Kind.LYRIC))
+    found = (tag.search(each.text) for each in texts if each.kind in (Kind.TEXT, Kind.LYRIC, Kind.NAME))
     return next(filter(None, (clean(each[each.lastindex or 0]) for each in found if each)), "")
 
 
