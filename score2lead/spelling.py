@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import lru_cache
 from statistics import fmean
 
 from score2lead.pitches import Key, pitch_class, spell_near
@@ -77,10 +78,20 @@ def spell_note(pitch: int, following: int | None, key: Key, chord: Chord | None)
     return _readable(fifths, key)
 
 
-def moved_note(fifths: int, by: int) -> int:
-    """Transposed along the line of fifths, short of triple signs."""
+def moved_note(fifths: int, old: Key, new: Key, chord: Chord | None) -> int:
+    """Transposed along the line of fifths, short of triple signs. A chromatic tone follows a chord that is renamed."""
+    by = new.fifths - old.fifths
+    if chord and fifths in chord.tones and not _is_diatonic(fifths, old):
+        with_chord = moved_chord(chord, old, new).root - chord.root
+        if with_chord != by:
+            return _readable(fifths + with_chord, new)
     return fifths + by if _F_DOUBLE_FLAT <= fifths + by <= _B_DOUBLE_SHARP else plainly(fifths + by)
 
 
-def moved_chord(chord: Chord | None, by: int, key: Key) -> Chord | None:
-    return _readable_chord(chord.moved(by), key) if chord and by else chord
+@lru_cache(maxsize=1024)
+def moved_chord(chord: Chord, old: Key, new: Key) -> Chord:
+    """One that has its usual name is named afresh: A7 in Db stands for Bbb7, and so becomes Gb7 in Bb."""
+    if old.fifths == new.fifths:
+        return chord
+    moved = chord.moved(new.fifths - old.fifths)
+    return spell_chord(moved, new) if spell_chord(chord, old) == chord else _readable_chord(moved, new)

@@ -119,6 +119,13 @@ def test_notes_that_were_spelled_for_a_wrong_signature_follow_the_right_one(conv
     assert (sheet.bars[0].key.fifths, set(names(sheet))) == (3, {"A", "B", "C#", "D", "E", "F#", "G#"})
 
 
+def test_a_chord_that_was_named_for_ease_is_named_afresh_when_it_moves(convert):
+    data = midi(line([73, 69, 68, 73], 4), blocks([(49, 53, 56), (45, 52, 55, 61), (44, 51, 60), (49, 53, 56)]))
+    here, moved_down = (convert(data, key="Db", melody_part=1, transpose=by) for by in (0, -3))
+    assert (symbols(here)[1], names(here)[1]) == ("A7", "A")
+    assert (symbols(moved_down)[1], names(moved_down)[1]) == ("Gb7", "Gb")
+
+
 def test_a_sources_spelling_is_kept_and_accidentals_last_a_bar(convert):
     sheet = convert(
         musicxml([n("Gb4") + n("Gb4") + n("G4") + n("E#4"), n("Gb4") + n("F#4") + n("F4") + n("C5")], fifths=1)

@@ -111,3 +111,10 @@ def test_note_limit(monkeypatch):
     monkeypatch.setattr(limits, "NOTES", 20)
     with pytest.raises(InputError, match="limit of 20 notes"):
         read_score(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("declared", "read"), [((8, 8), (4, 4)), ((16, 16), (4, 4)), ((2, 2), (2, 2)), ((7, 8), (7, 8))]
+)
+def test_a_meter_that_only_sets_the_click_is_four_four(declared, read):
+    assert read_score(midi(TUNE, meter=declared)).bars[["beats", "unit"]][0].tolist() == read

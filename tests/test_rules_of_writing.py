@@ -127,6 +127,13 @@ def test_a_long_stretch_without_melody_is_slashes_and_a_short_one_is_rests(bars,
     assert sheet.page.bars[8].symbols[0].look == look
 
 
+def test_a_note_that_is_tied_into_an_interlude_does_not_make_it_rests():
+    held = ("G", [(0, 6, 67)], True)
+    page = sheet_of([*VERSE[:7], held, *[("C", [], True)] * 4, *BRIDGE[:7], held, ("G", [], True)], repeats=False).page
+    assert [each.look for each in page.bars[8].symbols] == ["", BEAT_SLASH, BEAT_SLASH]
+    assert [each.look for each in page.bars[-1].symbols] == ["", ""]
+
+
 def test_a_last_chord_after_the_tune_is_played_and_no_bar_of_rest():
     assert sheet_of([*VERSE, *BRIDGE, ("F#", [], True)]).page.bars[-1].symbols[0].look == BEAT_SLASH
 

@@ -60,9 +60,10 @@ def _rhythm_section(chart: Chart) -> Chart:
 def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int]) -> set[int]:
     """Solos, and an introduction, a close or a long stretch in which the band plays with no melody."""
     slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
-    is_bare = [not each.notes and each.opening_chord is not None for each in contents]
+    is_bare = [all(note.start < 0 for note in each.notes) and each.opening_chord is not None for each in contents]
     for bare, run in ((bare, list(run)) for bare, run in groupby(range(len(contents)), is_bare.__getitem__)):
         is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0] or run[-1] == len(contents) - 1
+        is_no_rest &= not contents[run[-1]].notes  # and not merely one long note
         slashed.update(run if bare and is_no_rest and not chart.notated else ())
     return slashed
 

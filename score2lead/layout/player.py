@@ -65,12 +65,12 @@ def _moved(chart: Chart, shifts: dict[bool, int], keys: dict[Key, Key], clef: st
         return chart.bars[chart.bar_at(tick)].key
 
     def pitches(old: tuple[Pitch, ...], tick: int, sung: bool = True) -> tuple[Pitch, ...]:
-        fifths = keys[key_at(tick)].fifths - key_at(tick).fifths
-        return tuple(Pitch(pitch.midi + shifts[sung], moved_note(pitch.fifths, fifths)) for pitch in old)
+        key, chord = key_at(tick), chart.chord_at(tick)
+        return tuple(Pitch(pitch.midi + shifts[sung], moved_note(pitch.fifths, key, keys[key], chord)) for pitch in old)
 
     def change(old: Change) -> Change:
-        written = keys[key_at(old[0])]
-        return old[0], moved_chord(old[1], written.fifths - key_at(old[0]).fifths, written)
+        at, chord = old
+        return at, chord and moved_chord(chord, key_at(at), keys[key_at(at)])
 
     def mark(at: int, old: Mark) -> Mark:
         note = chart.note_at(at)

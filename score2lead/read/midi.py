@@ -43,7 +43,7 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
     limits.require(end, limits.quarters_for(len(notes)), f"quarter notes for a file of {len(notes):,} notes")
     drums = _notes([voice for voice in voices if voice.use == Use.DRUMS], quarters)
     meters = [
-        (round(float(quarters(tick)) * _BAR_LINE_STEPS) / _BAR_LINE_STEPS, Meter(data[0], 2 ** data[1]))
+        (round(float(quarters(tick)) * _BAR_LINE_STEPS) / _BAR_LINE_STEPS, _meter(data[0], 2 ** data[1]))
         for tick, data in _metas(tracks, _METER, 2)
         if 0 < data[0] <= 64 and data[1] <= 5
     ]
@@ -77,6 +77,11 @@ def _lyrics(texts: list[Text], voices: list[Voice], notes: Array, quarters: Time
         for verse in verses
         for each, at in zip(verse, sung_times(verse, quarters([each.tick for each in verse]), notes, singers).tolist())
     )
+
+
+def _meter(beats: int, unit: int) -> Meter:
+    """8/8 and 16/16 only set how fast a sequencer's metronome clicks."""
+    return Meter(4, 4) if beats == unit > 4 else Meter(beats, unit)
 
 
 def _metas(tracks: list[Track], wanted: int, size: int) -> list[tuple[int, bytes]]:
