@@ -255,6 +255,28 @@ def test_a_lyric_for_one_pass_is_sung_on_that_pass():
     assert [(each.onset, each.text) for each in lyrics] == [(4, "again")]
 
 
+@pytest.mark.parametrize(
+    ("text", "bar", "feel"),
+    [
+        ("Medium Swing", 0, "Swing"),
+        ("(shuffle)", 1, "Swing"),
+        ("Swing 16ths", 0, "Swing 16ths"),
+        ("no swing", 0, ""),
+        ("Swing low", 0, ""),
+        ("Swing", 2, ""),
+    ],
+)
+def test_swing_is_read_from_the_opening_words(text, bar, feel):
+    assert read_score(musicxml([A] * bar + [direction(f"<words>{text}</words>") + A])).feel == feel
+
+
+@pytest.mark.parametrize(("remark", "bars"), [("take repeats", 6), ("take care", 5)])
+def test_words_beside_a_jump_have_its_repeats_taken(remark, bars):
+    repeated = A + '<barline><repeat direction="backward"/></barline>'
+    last = direction(f"<words>{remark}</words>") + A + direction("<words>D.C.</words>")
+    assert len(read_score(musicxml([repeated, last])).bars) == bars
+
+
 def test_swing_mode_and_an_untyped_title_are_read():
     credits = "".join(
         f'<credit page="1"><credit-words font-size="{size}">{text}</credit-words></credit>'

@@ -12,8 +12,17 @@ from lxml.etree import _Element as Element
 
 from score2lead.marks import SWING, SWING_16THS, Kind, Mark, Sign
 from score2lead.pitches import Key, Pitch, pitch_class, spell_near
-from score2lead.read.musicxml_values import bpm_of, chord_of, is_chord_symbol, meter_of, number, sign_of, spelled
-from score2lead.read.repeats import jumps_of, with_barline, with_jumps
+from score2lead.read.musicxml_values import (
+    bpm_of,
+    chord_of,
+    feel_in,
+    is_chord_symbol,
+    meter_of,
+    number,
+    sign_of,
+    spelled,
+)
+from score2lead.read.repeats import WITH_REPEATS, jumps_of, with_barline, with_jumps
 from score2lead.read.text import clean
 from score2lead.route import Navigation
 from score2lead.score import EPSILON, Meter
@@ -21,6 +30,7 @@ from score2lead.symbols import Chord
 
 _FORTE_VELOCITY = 90
 _SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
+_OPENING_BARS = 2  # a pickup and the first full one; a later marking holds only for its section
 _MINOR_MODES = ("minor", "aeolian")
 _NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
 _NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
@@ -81,6 +91,7 @@ class SourceBar:
     marks: list[tuple[float, int, Mark]] = field(default_factory=list)  # offset, part and mark
     marker: str = ""
     feel: str = ""
+    takes_repeats: bool = False  # it says so in words, apart from those of its jump
     starts_line: bool = False
     voices: list[VoiceExtent] = field(default_factory=list)
     printed: list[Printed] = field(default_factory=list)
@@ -245,6 +256,9 @@ class PartReader:
         items = direction.findall("direction-type/{}*")
         bar.marker = bar.marker or next((clean(item.text) for item in items if item.tag == "rehearsal"), "")
         texts = [text for item in items if item.tag == "words" and (text := clean(item.text))]
+        if self.bars_read < _OPENING_BARS:  # many programs save the marking, and not how to play it
+            bar.feel = bar.feel or next(filter(None, map(feel_in, texts)), "")
+        bar.takes_repeats |= any(map(WITH_REPEATS.match, texts))
         jumps = jumps_of(direction, texts)
         if jumps:
             bar.navigation = with_jumps(bar.navigation, jumps)

@@ -15,7 +15,7 @@ from score2lead.read.endings import with_whole_brackets
 from score2lead.read.musicxml_bar import PartReader, SourceBar, settled_length
 from score2lead.read.musicxml_source import elements
 from score2lead.read.musicxml_values import number
-from score2lead.read.repeats import playing_order, with_jumps_paired
+from score2lead.read.repeats import playing_order, with_jumps_paired, with_repeats_retaken
 from score2lead.read.text import clean
 from score2lead.route import ending_numbers
 from score2lead.score import Part
@@ -109,7 +109,10 @@ def read_document(data: bytes) -> Document:
             document.add_credit(
                 clean(element.get("type", "")) if element.tag == "creator" else element.tag, element.text
             )
-    for bar, navigation in zip(document.bars, with_jumps_paired([bar.navigation for bar in document.bars])):
+    signs = with_jumps_paired([bar.navigation for bar in document.bars])
+    for at in [at for at, bar in enumerate(document.bars) if bar.takes_repeats][-1:]:
+        signs = with_repeats_retaken(signs, at)
+    for bar, navigation in zip(document.bars, signs):
         bar.length, bar.navigation = settled_length(bar), navigation
     document.order = playing_order([bar.navigation for bar in document.bars])
     limits.require(sum(document.bars[index].length for index in document.order), limits.QUARTERS, "quarter notes")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from lxml.etree import _Element as Element
 
 from score2lead.errors import InputError
-from score2lead.marks import Sign
+from score2lead.marks import SWING, SWING_16THS, Sign
 from score2lead.pitches import from_letter
 from score2lead.read.text import clean
 from score2lead.score import Meter
@@ -29,6 +29,11 @@ _MEANING = frozenset(
     "type number size line-type line-end parentheses slash line sign direction niente placement".split()  # noqa: SIM905
 )
 _DEEPEST_SIGN = 3
+# Whole texts only, since "no swing" and "Swing low" ask for none.
+_SWING_MARKING = re.compile(
+    r"((med|medium|moderate|moderately|slow|fast|up|bright|easy|light|jazz|blues) )*(swing|swung|shuffle)"
+    r"( feel| tempo| waltz| 8ths| eighths|(?P<sixteenths> 16ths| sixteenths))?"
+)
 
 
 def number(text: str | None, default: float = 0.0) -> float:
@@ -57,6 +62,12 @@ def meter_of(time: Element) -> Meter | None:
         return None
     beats = sum(count * max(units) // unit for count, unit in zip(counts, units))
     return Meter(beats, max(units)) if 0 < beats <= 128 else None
+
+
+def feel_in(text: str) -> str:
+    """The swing that a marking such as "Medium swing" asks for."""
+    found = _SWING_MARKING.fullmatch(" ".join(re.sub(r"[\W_]", " ", text.lower()).split()))
+    return "" if not found else SWING_16THS if found["sixteenths"] else SWING
 
 
 def bpm_of(metronome: Element) -> float:

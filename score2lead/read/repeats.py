@@ -23,7 +23,7 @@ _WORDS = {
 }
 _ORDINALS = {"i": "1", "ii": "2", "iii": "3", "s": "2", "segno": "2"}
 _KINDS = ("dacapo", "dalsegno", "segno", "fine", "tocoda", "coda")
-_WITH_REPEATS = re.compile(r"\b(con|with|take) (rep|rip)", re.IGNORECASE)
+WITH_REPEATS = re.compile(r"\b(con|with|take) (rep|rip)", re.IGNORECASE)
 _MOST_ENDINGS = 99
 
 
@@ -110,6 +110,13 @@ def _named(bar: Navigation, kind: str, name: str) -> Navigation:
     return bar._replace(jumps=tuple(jump._replace(name=name) if jump.kind == kind else jump for jump in bar.jumps))
 
 
+def with_repeats_retaken(bars: Sequence[Navigation], jump_at: int) -> list[Navigation]:
+    """For a "take repeats" at a D.S. or D.C. MuseScore keeps those words, and drops what says so to a program."""
+    if not bars[jump_at].jump("dalsegno", "dacapo") or any(bar.after_jump for bar in bars):
+        return list(bars)
+    return [bar._replace(after_jump=bool(bar.plays) and at <= jump_at) for at, bar in enumerate(bars)]
+
+
 def playing_order(written: Sequence[Navigation]) -> list[int]:
     """The endings' own numbers hold, unless counting them afresh reaches more bars."""
     bars = with_whole_brackets(written)
@@ -162,7 +169,7 @@ def _followed(bars: Sequence[Navigation]) -> list[int]:
             index = start = landings["coda", onward.name]
             turn = 1
         elif index > jumped_from and back:
-            jumped_from, with_repeats = index, bool(_WITH_REPEATS.search(back.text))
+            jumped_from, with_repeats = index, bool(WITH_REPEATS.search(back.text))
             index = start = min(landings.get(("segno", back.name), 0), index) if back.kind == "dalsegno" else 0
             turn = 1
         else:
