@@ -277,6 +277,12 @@ def test_words_beside_a_jump_have_its_repeats_taken(remark, bars):
     assert len(read_score(musicxml([repeated, last])).bars) == bars
 
 
+@pytest.mark.parametrize(("text", "names"), [("♭7maj7", ["C"]), ("N.C.", ["C", None])])
+def test_a_number_that_musescore_saved_beside_its_chord_is_no_silence(text, names):
+    beside = harmony("C", "none").replace("<kind>", f'<kind text="{text}">')
+    assert [chord and chord.name for _, chord in read_score(musicxml([harmony("C") + beside + A])).chords] == names
+
+
 def test_swing_mode_and_an_untyped_title_are_read():
     credits = "".join(
         f'<credit page="1"><credit-words font-size="{size}">{text}</credit-words></credit>'

@@ -29,6 +29,7 @@ _MEANING = frozenset(
     "type number size line-type line-end parentheses slash line sign direction niente placement".split()  # noqa: SIM905
 )
 _DEEPEST_SIGN = 3
+_NASHVILLE_NUMBER = re.compile("[b#♭♯]?[1-7]")
 # Whole texts only, since "no swing" and "Swing low" ask for none.
 _SWING_MARKING = re.compile(
     r"((med|medium|moderate|moderately|slow|fast|up|bright|easy|light|jazz|blues) )*(swing|swung|shuffle)"
@@ -78,10 +79,11 @@ def bpm_of(metronome: Element) -> float:
 
 
 def is_chord_symbol(harmony: Element) -> bool:
-    """A Roman numeral or a function is an analysis, whatever its kind says."""
+    """A Roman numeral or a function is an analysis, whatever its kind says. MuseScore saves a number as no chord."""
     is_analysis = (harmony.findtext("function") or "").strip() or harmony.find("numeral") is not None
-    is_silence = (harmony.findtext("kind") or "").strip() == "none"
-    return not is_analysis and (is_silence or bool(harmony.findtext("root/root-step")))
+    if (harmony.findtext("kind") or "").strip() == "none":
+        return not is_analysis and not _NASHVILLE_NUMBER.match(harmony.xpath("string(kind/@text)"))
+    return not is_analysis and bool(harmony.findtext("root/root-step"))
 
 
 def chord_of(harmony: Element) -> Chord | None:
