@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 from math import gcd
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from score2lead.score import Meter
 
 _PLAIN = [TICKS * 8 >> halvings for halvings in range(9)]
 _VALUES = sorted(_PLAIN + [value * 3 // 2 for value in _PLAIN[1:-1]], reverse=True)
+_SEXTUPLET = 6
 _TYPES = ("breve", "whole", "half", "quarter", "eighth", "16th", "32nd", "64th", "128th")
 # Each length that one symbol can show, with its MusicXML type and its dots.
 SHAPES = {
@@ -73,21 +75,28 @@ def _in_the_time_of(parts: int, compound: bool) -> int:
 
 def _tuplet_groups(edges: Sequence[int], meter: Meter) -> list[_Group]:
     beat = beat_ticks(meter)
-    steps: dict[int, int] = {}
-    for edge in edges:
-        steps[edge // beat] = gcd(steps.get(edge // beat, beat), edge % beat)
     groups: list[_Group] = []
-    for index, step in steps.items():
-        actual, start = beat // step, index * beat
-        if step in _VALUES:
-            continue
-        group = _Group(start, start + beat, actual, _in_the_time_of(actual, meter.compound))
-        pair = start - beat
-        is_slow_triplet = all((edge - pair) * 3 % (2 * beat) == 0 for edge in edges if pair < edge < start + beat)
-        if index % 2 and groups and groups[-1] == (pair, start, 3, 2) and is_slow_triplet and not meter.compound:
-            group = groups.pop()._replace(end=group.end)
-        groups.append(group)
+    for index, own in groupby(edges, lambda edge: edge // beat):
+        start, pair = index * beat, (index - 1) * beat
+        groups += _groups_within(start, start + beat, list(own), meter.compound)
+        if index % 2 and not meter.compound and groups[-2:] == [(pair, start, 3, 2), (start, start + beat, 3, 2)]:
+            is_slow = all((edge - pair) * 3 % (2 * beat) == 0 for edge in edges if pair < edge < start + beat)
+            groups[-2:] = [_Group(pair, start + beat, 3, 2)] if is_slow else groups[-2:]
     return groups
+
+
+def _groups_within(start: int, end: int, edges: Sequence[int], compound: bool) -> list[_Group]:
+    """One tuplet, or shorter ones where it would be too fine to count or would take in plain notes."""
+    step = gcd(end - start, *(edge - start for edge in edges if start < edge < end))
+    if step in _VALUES:
+        return []
+    actual, parts = (end - start) // step, 3 if compound else 2
+    whole = [_Group(start, end, actual, _in_the_time_of(actual, compound))]
+    if actual % parts or actual < _SEXTUPLET:
+        return whole
+    size = (end - start) // parts
+    shorter = [group for at in range(start, end, size) for group in _groups_within(at, at + size, edges, False)]
+    return shorter if actual > _SEXTUPLET or (len(shorter) < parts and start + size in edges) else whole
 
 
 def _longest_value(at: int, stop: int, meter: Meter, is_rest: bool) -> int:

@@ -23,11 +23,13 @@ from scores import (
 )
 from scores import xml_note as n
 
-from score2lead.chart import TICKS
-from score2lead.pitches import Key, pitch_class, pitch_name
+from score2lead.chart import TICKS, Symbol
+from score2lead.pitches import Key, Pitch, pitch_class, pitch_name
 from score2lead.read import read_score
+from score2lead.score import Meter
 from score2lead.spelling import spell_chord
 from score2lead.symbols import parse_chord
+from score2lead.values import split_bar
 
 BEATS = [
     [1],
@@ -124,6 +126,22 @@ def test_a_chord_that_was_named_for_ease_is_named_afresh_when_it_moves(convert):
     here, moved_down = (convert(data, key="Db", melody_part=1, transpose=by) for by in (0, -3))
     assert (symbols(here)[1], names(here)[1]) == ("A7", "A")
     assert (symbols(moved_down)[1], names(moved_down)[1]) == ("Gb7", "Gb")
+
+
+@pytest.mark.parametrize(
+    ("meter", "twelfths", "written"),
+    [
+        (Meter(1, 4), [6, 2, 2, 2], [(0.5, None), (0.25, 3), (0.25, 3), (0.25, 3)]),
+        (Meter(1, 4), [2] * 6, [(0.25, 6)] * 6),
+        (Meter(1, 4), [3, 3, 2, 2, 2], [(0.25, None)] * 2 + [(0.25, 3)] * 3),
+        (Meter(3, 8), [2, 2, 2, 6, 3, 3], [(0.25, 3)] * 3 + [(0.5, None)] + [(0.25, None)] * 2),
+    ],
+    ids=["an eighth and a triplet", "a sextuplet", "no twelve in a beat", "no eighteen in a bar"],
+)
+def test_a_tuplet_takes_in_no_plain_notes(meter, twelfths, written):
+    lengths = [each * TICKS // 12 for each in twelfths]
+    spans = [Symbol(sum(lengths[:at]), length, (Pitch(72, 0),)) for at, length in enumerate(lengths)]
+    assert [(each.value / TICKS, each.tuplet and each.tuplet.actual) for each in split_bar(spans, meter)] == written
 
 
 def test_a_sources_spelling_is_kept_and_accidentals_last_a_bar(convert):

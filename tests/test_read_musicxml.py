@@ -283,6 +283,11 @@ def test_a_number_that_musescore_saved_beside_its_chord_is_no_silence(text, name
     assert [chord and chord.name for _, chord in read_score(musicxml([harmony("C") + beside + A])).chords] == names
 
 
+def test_a_file_name_is_no_title():
+    header = "<work><work-title>Air</work-title></work><movement-title>air 2.mxl</movement-title>"
+    assert read_score(musicxml([A], header=header)).title == "Air"
+
+
 def test_swing_mode_and_an_untyped_title_are_read():
     credits = "".join(
         f'<credit page="1"><credit-words font-size="{size}">{text}</credit-words></credit>'

@@ -16,6 +16,7 @@ _FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event sh
 _SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
 _STACKED_SHARE, _MOST_VERSES = 0.3, 12  # of the times that have several syllables, in a file that stacks its verses
 _MOST_OPENING_CREDITS, _LONGEST_CREDIT = 8, 16  # lines; syllables
+_JOINED_VERSES = re.compile(r"\S+(\n\S+)+")
 _VERSE_NUMBER = re.compile(r"^\d+\.")
 _LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
 _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
@@ -78,7 +79,9 @@ def _without_credits(syllables: list[Syllable]) -> list[Syllable]:
 
 
 def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:
-    """Notation programs write every verse of a note at that note's time."""
+    """Notation programs write every verse of a note at that note's time. music21 joins them by line feeds."""
+    if sum(bool(_JOINED_VERSES.fullmatch(each.text)) for each in events) >= _STACKED_SHARE * len(events):
+        events = [each._replace(text=text) for each in events for text in each.text.split("\n")]
     timed = list(zip([each.tick for each in events], _with_plain_breaks([each.text for each in events])))
     at_tick = defaultdict(list)
     for tick, text in timed:

@@ -22,6 +22,7 @@ from score2lead.score import Part
 
 _TAGS = ("measure", "score-part", "work-title", "movement-title", "creator", "rights", "credit")
 _PLACEHOLDERS = ("music21", "music21 fragment", "untitled score", "composer / arranger", "title", "composer")
+_FILE_NAME = re.compile(r".+\.(xml|musicxml|mxl|midi?|krn|abc|mscz)", re.IGNORECASE)  # which music21 gives as a title
 
 
 @dataclass
@@ -76,7 +77,7 @@ class Document:
         limits.require(self.note_count, limits.NOTES, "notes")
 
     def add_credit(self, role: str, text: str | None) -> None:
-        if clean(text) and clean(text).lower() not in _PLACEHOLDERS:
+        if clean(text) and clean(text).lower() not in _PLACEHOLDERS and not _FILE_NAME.fullmatch(clean(text)):
             self.credits.append((role, clean(text)))
 
     def add_printed_credit(self, credit: Element) -> None:
