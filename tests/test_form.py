@@ -177,6 +177,12 @@ def test_a_distant_return_is_a_jump(bars, signs):
     assert classes(played_back(sheet).notes) == classes(sheet.notes)
 
 
+def test_a_coda_starts_with_its_section_though_its_first_bar_could_be_shared():
+    last = [BRIDGE[0], *phrase(9)[1:]]
+    page = sheet_of(INTRO + VERSE + CHORUS + BRIDGE + phrase(7) + CHORUS + last).page
+    assert [(bar.number, bool(bar.label)) for bar in page.bars if bar.navigation.jump("coda")] == [(45, True)]
+
+
 def test_a_tie_across_the_jump_does_not_block_it():
     pushed = [*VERSE[:-1], ("G", [(0, 3, 67), (3.5, 1.5, 72)], True)]
     after = [(VERSE[0][0], [(1, 3, 64)], True), *pushed[1:]]

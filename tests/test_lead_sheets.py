@@ -149,3 +149,10 @@ def test_the_melodys_expression_comes_from_a_full_score(convert):
     assert page.xpath("//words/text()") == ["Andante", "poco rit."]
     assert [each.tag for each in page.xpath("//dynamics/* | //grace | //fermata")] == ["p", "grace", "fermata"]
     assert page.xpath("//slur/@type") == ["start", "stop"]  # the one that never ends is dropped
+
+
+def test_a_later_verses_extender_ends_with_the_bars_that_it_shares(convert):
+    held = lyrics("one") + '<lyric number="2"><text>two</text><extend/></lyric>'
+    first = ending(1, n("E4", 4), '<repeat direction="backward"/>')
+    page = tree(convert(musicxml([harmony("C") + n("C4", 2, held) + n("D4", 2), first, ending(2, n("F4", 4))])))
+    assert page.xpath("//note[lyric/extend[@type='stop']]/pitch/step/text()") == ["D"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scores import HARMONY, TUNE, line, midi, moved
+from scores import HARMONY, TUNE, line, meta, midi, moved
 
 from score2lead.analysis import Analysis
 from score2lead.arrays import logit
@@ -33,9 +33,9 @@ def analysed(*parts, **options):
     return Analysis(score, NO_CHORDS, tokenize(score, NO_CHORDS))
 
 
-def select(*parts):
+def select(*parts, **options):
     """Each part is its notes and their chances: one pair, or a table of pairs by the time from which each holds."""
-    analysis = analysed(*(notes for notes, _ in parts))
+    analysis = analysed(*(notes for notes, _ in parts), **options)
     notes, chances = analysis.score.notes, np.zeros((len(analysis.score.notes), 3))
     for index, (_, given) in enumerate(parts):
         table, own = given if isinstance(given, dict) else {0: given}, notes["part"] == index
@@ -90,6 +90,12 @@ def test_repeats_correct_each_other():
     notes = analysed([note for verse in range(3) for note in moved(TUNE, shift=32 * verse)]).score
     chance = np.where(np.arange(len(notes.notes)) == 30, 0.2, 0.95)
     assert pooled_over_repeats(notes.notes, notes.bars, chance)[0][30] > 0.6
+
+
+def test_a_phrase_with_words_is_no_introduction():
+    words = [(at, meta(5, b"la ")) for at, _, _ in TUNE[:7]]
+    selection, _ = select((TUNE, {0: SOLO, 8: SURE}), (HARMONY, NEVER), extra=words)
+    assert selection.sung.all()
 
 
 def test_a_close_contest_is_a_doubt_that_names_the_other_part():

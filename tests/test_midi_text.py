@@ -58,10 +58,8 @@ def test_verses_that_share_their_notes():
 
 def test_verses_that_music21_joined_in_one_event():
     score = read_score(midi(TUNE, extra=events(LYRIC, ["dream\nlong", "of\nfor", "Jean\nJean", "with\nand"])))
-    assert (sung(score), [each.line for each in score.lyrics]) == (
-        "dream of Jean with long for Jean and",
-        [0] * 4 + [1] * 4,
-    )
+    assert sung(score) == "dream of Jean with long for Jean and"
+    assert [each.line for each in score.lyrics] == [0] * 4 + [1] * 4
 
 
 def test_fingerings_are_not_lyrics():

@@ -250,6 +250,13 @@ def test_silence_at_the_ends_goes_and_a_late_start_is_a_pickup(convert):
     assert tree(sheet).findtext("part/measure[last()]/barline/bar-style") == "light-heavy"
 
 
+def test_verses_that_a_midi_file_stacks_are_stacked_on_the_page(convert):
+    words = [(at, meta(5, f"{verse}{index} ".encode())) for verse in "ab" for index, (at, _, _) in enumerate(TUNE)]
+    page = tree(convert(midi(TUNE, HARMONY, extra=words)))
+    rows = [page.xpath(f"//lyric[@number={row}]/text/text()") for row in (1, 2)]
+    assert rows == [[f"{verse}{index}" for index in range(len(TUNE))] for verse in "ab"]
+
+
 def test_verses_are_stacked_under_a_repeat(convert):
     sheet = convert(EXAMPLES / "band.mid")
     assert (len(sheet.bars), len(sheet.page.bars)) == (32, 16)

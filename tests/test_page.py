@@ -241,14 +241,15 @@ def test_a_line_that_starts_in_the_introduction_opens_the_verse():
     assert blocks_of(replace(chart, notes=notes)) == [""]
 
 
-def test_no_extender_runs_on_into_a_second_ending():
-    first, second = ("G", [(0, 2, 67), (2, 2, 71)], True), ("C", [(0, 1, 60), (1, 1, 64), (2, 2, 72)], True)
+@pytest.mark.parametrize(("held_notes", "extenders"), [(1, ["A", "B"]), (0, [])])
+def test_no_extender_runs_on_into_a_second_ending(held_notes, extenders):
+    first, second = ("G", [(0, 2, 69), (2, 2, 71)], True), ("C", [(0, 1, 60), (1, 1, 64), (2, 2, 72)], True)
     chart = with_words(chart_of([*phrase(2)[:7], first, *phrase(2)[:7], second]), ["a"] * 8 + ["b"] * 8)
-    wordless = {chart.notes_by_bar[7][1], *chart.notes_by_bar[15]}
+    wordless = {*chart.notes_by_bar[7][2 - held_notes :], *chart.notes_by_bar[15]}
     sheet = sheet_of(
         replace(chart, notes=tuple(each._replace(lyrics=()) if each in wordless else each for each in chart.notes))
     )
-    assert tree(sheet).xpath("//note[lyric[@number=1]/extend[@type='stop']]/pitch/step/text()") == ["B"]
+    assert tree(sheet).xpath("//note[lyric[@number=1]/extend]/pitch/step/text()") == extenders
 
 
 def test_chordpro_has_the_verses_that_are_never_played(convert):

@@ -12,7 +12,7 @@ from score2lead.route import Jump, Slot, ending_numbers
 from score2lead.score import EPSILON, Array
 
 # In written bars, as in repeats.py.
-_JUMP, _CODA, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 1.0, 1.0, 1.0
+_JUMP, _CODA_IN_A_PHRASE, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 2.2, 1.0, 1.0
 _ONE_PAGE = 44  # a song that is so short with repeat signs alone is spared a jump that takes them again
 
 
@@ -35,10 +35,12 @@ class _Path(NamedTuple):
 def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) -> list[Slot]:
     """`start_costs` has the bars at which a jump may land, with what each costs."""
     best, most = _Return(foldings.after[0], 0, [], False), _most_gained(foldings, gains)
+    codas = [_CODA_IN_A_PHRASE * (start_costs.get(at) != 0) for at in range(len(gains.inside))]
+    after = foldings.after - [*codas, 0]
     for at in sorted(start_costs, key=lambda at: start_costs[at] - most[at]):
         if most[at] - start_costs[at] < best.gain:
             break
-        best = max([best, *_returns(foldings, gains, start_costs, at)])
+        best = max([best, *_returns(foldings, gains, start_costs, after, at)])
     if best.gain <= foldings.after[0]:
         return foldings.slots_after(0)
     coda = foldings.slots_after(best.leaves_at + len(best.path))
@@ -52,7 +54,10 @@ def _most_gained(foldings: Foldings, gains: Gains) -> Array:
     return foldings.before + ahead - _JUMP + EPSILON
 
 
-def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at: int) -> Iterator[_Return]:
+def _returns(
+    foldings: Foldings, gains: Gains, start_costs: dict[int, float], after: Array, at: int
+) -> Iterator[_Return]:
+    """`after` has what a coda from each bar gains."""
     count = len(gains.inside)
     if count - at < _JUMP or not (np.minimum(gains.inside[:at, at][:-1], gains.inside[1:at, at + 1]) > -1).any():
         return
@@ -67,7 +72,7 @@ def _returns(foldings: Foldings, gains: Gains, start_costs: dict[int, float], at
                 continue
             cells = played[entry : entry + length], np.arange(at, at + length)
             inside, ends = gains.inside[cells], cells[1] + 1
-            saved = np.cumsum(inside) - inside + gains.last[cells] + foldings.after[ends] - _CODA * (ends < count)
+            saved = np.cumsum(inside) - inside + gains.last[cells] + after[ends]
             saved[~path.may_leave[entry : entry + length]] = -np.inf
             gain = foldings.before[at] + saved.max() - cost - start_costs[played[entry]]
             taken = path.slots[entry : entry + int(saved.argmax()) + 1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from score2lead.arrays import logit, sigmoid
 from score2lead.score import Array, Score
-from score2lead.selection.hints import declared_melody_parts
+from score2lead.selection.hints import declared_melody_parts, has_a_syllable
 from score2lead.selection.interludes import without_stray_fills
 from score2lead.selection.line import best_line
 from score2lead.selection.rests import is_one_line, rest_lengths, top_line
@@ -55,7 +55,8 @@ def tune_of(score: Score, chances: Chances, chosen_parts: Sequence[int]) -> Line
         return _declared(notes, chances, declared)
     if is_one_line(notes):
         return _given(top_line(notes, np.ones(len(notes), bool)))
-    return _found(notes, chances)
+    line = _found(notes, chances)
+    return line._replace(sung=line.sung | (line.notes & has_a_syllable(score)))
 
 
 def _given(tune: Array) -> Line:

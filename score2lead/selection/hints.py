@@ -73,6 +73,15 @@ def declared_melody_parts(score: Score) -> list[int]:
     )
 
 
+def has_a_syllable(score: Score) -> Array:
+    """For each note."""
+    return _is_near(score.notes["onset"], np.unique([lyric.onset for lyric in score.lyrics]))
+
+
 def _share_near(times: Array, targets: Array) -> float:
-    following = np.minimum(np.searchsorted(targets, times - _LYRIC_REACH), len(targets) - 1)
-    return float(np.mean(np.abs(targets[following] - times) <= _LYRIC_REACH))
+    return float(_is_near(times, targets).mean())
+
+
+def _is_near(times: Array, targets: Array) -> Array:
+    following = np.append(targets, np.inf)[np.searchsorted(targets, times - _LYRIC_REACH)]
+    return following - times <= _LYRIC_REACH

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from itertools import groupby
 
 import numpy as np
 
@@ -25,20 +26,24 @@ def syllables_of(score: Score, line: Line, timeline: Timeline) -> Placed:
     syllables = [Syllable(each.text, each.continues, each.line, each.opens) for each in score.lyrics]
     if score.engraved:
         return _as_engraved(score.lyrics, syllables, ticks, line), []
-    found: list[tuple[Syllable, ...]] = [() for _ in line.rows]
-    loose, unfinished = [], -1
-    for syllable, tick, index in zip(syllables, ticks, _notes_in_turn(times, line.rows["onset"])):
-        index = unfinished if index < 0 else index  # the end of a word that has no note of its own
-        unfinished = index if syllable.continues else -1
-        if index < 0 or (found[index] and len(found[index][0].text) >= _MOST_ON_A_NOTE):
-            loose.append((tick, syllable))
-        elif found[index]:
-            (earlier,) = found[index]
-            text = earlier.text + " " * (not earlier.continues) + syllable.text
-            found[index] = (earlier._replace(text=text, continues=syllable.continues),)
-        else:
-            found[index] = (syllable,)
-    return found, loose
+    found: list[dict[int, Syllable]] = [{} for _ in line.rows]  # by verse
+    loose = []
+    for _, own in groupby(range(len(syllables)), lambda at: syllables[at].line):
+        verse, unfinished = list(own), -1
+        for at, index in zip(verse, _notes_in_turn(times[verse], line.rows["onset"])):
+            syllable = syllables[at]
+            index = unfinished if index < 0 else index  # the end of a word that has no note of its own
+            unfinished = index if syllable.continues else -1
+            earlier = found[index].get(syllable.line)
+            if index < 0 or (earlier and len(earlier.text) >= _MOST_ON_A_NOTE):
+                loose.append((ticks[at], syllable))
+            else:
+                found[index][syllable.line] = _joined(earlier, syllable) if earlier else syllable
+    return [tuple(each.values()) for each in found], loose
+
+
+def _joined(earlier: Syllable, later: Syllable) -> Syllable:
+    return earlier._replace(text=earlier.text + " " * (not earlier.continues) + later.text, continues=later.continues)
 
 
 def _as_engraved(
