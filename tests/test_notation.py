@@ -7,6 +7,7 @@ from scores import (
     HARMONY,
     TUNE,
     blocks,
+    direction,
     harmony,
     line,
     melody,
@@ -241,6 +242,15 @@ def accompanied(marks):
 )
 def test_the_sources_symbols_count_where_they_cover_the_music(convert, marks, wanted):
     assert symbols(convert(accompanied(marks))) == wanted
+
+
+def test_tempo_words_that_two_parts_have_in_one_bar_are_printed_once(convert):
+    slower = direction("<words>ritard.</words>")
+    sheet = convert(
+        musicxml([slower + n("C5", 4), n("D5", 4)], [n("C3", 1) + slower + n("G3", 3), slower + n("G2", 4)])
+    )
+    assert tree(sheet).xpath("//measure[.//words='ritard.']/@number") == ["1", "2"]
+    assert len(tree(sheet).xpath("//words")) == 2
 
 
 def test_silence_at_the_ends_goes_and_a_late_start_is_a_pickup(convert):

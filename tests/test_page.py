@@ -6,7 +6,7 @@ import pypdfium2
 import pytest
 from charts import chart_of, phrase, sheet_of, with_words
 from lxml import etree
-from scores import EXAMPLES, HARMONY, TUNE, harmony, meta, midi, musicxml, symbols, tree
+from scores import EXAMPLES, HARMONY, TUNE, direction, harmony, meta, midi, musicxml, symbols, tree
 from scores import xml_note as n
 
 import score2lead
@@ -186,6 +186,14 @@ def test_several_inputs_to_one_pdf_are_a_book_or_nothing(cli, tmp_path):
 
 def chordpro(sheet):
     return sheet.render("chordpro").decode().splitlines()
+
+
+def test_the_signs_of_a_music_font_are_printed_as_letters(convert):
+    marks = ["<dynamics><other-dynamics>più</other-dynamics><f/></dynamics>", "<words>\ue520 dolce \ue650</words>"]
+    elided = "<lyric><text>e\ue551a</text></lyric>"
+    sheet = convert(musicxml([harmony("C") + direction(each) + n("C5", 4, elided) for each in marks]))
+    text = "".join(boxes.text_of(boxes.pages(sheet.render("pdf"))[0]).split())
+    assert all(each in text for each in ("piùf", "pdolce", "e‿a"))
 
 
 def test_chordpro_is_a_singers_sheet(convert):

@@ -21,6 +21,7 @@ from score2lead.read.musicxml_values import (
     number,
     sign_of,
     spelled,
+    words_of,
 )
 from score2lead.read.repeats import WITH_REPEATS, jumps_of, with_barline, with_jumps
 from score2lead.read.text import clean
@@ -254,8 +255,8 @@ class PartReader:
 
     def _direction(self, direction: Element, bar: SourceBar, now: float) -> None:
         items = direction.findall("direction-type/{}*")
-        bar.marker = bar.marker or next((clean(item.text) for item in items if item.tag == "rehearsal"), "")
-        texts = [text for item in items if item.tag == "words" and (text := clean(item.text))]
+        bar.marker = bar.marker or next((words_of(item) for item in items if item.tag == "rehearsal"), "")
+        texts = [text for item in items if item.tag == "words" and (text := words_of(item))]
         if self.bars_read < _OPENING_BARS:  # many programs save the marking, and not how to play it
             bar.feel = bar.feel or next(filter(None, map(feel_in, texts)), "")
         bar.takes_repeats |= any(map(WITH_REPEATS.match, texts))
@@ -304,7 +305,7 @@ def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
     """By verse."""
     syllables: dict[int, WrittenSyllable] = {}
     for place, lyric in enumerate(note.iterfind("lyric"), 1):
-        if text := clean(" ".join(piece.text or "" for piece in lyric.iterfind("text"))):
+        if text := words_of(*lyric.iterfind("text")):
             verse = max(int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1]), 1)
             while verse in syllables:
                 verse += 1

@@ -10,6 +10,7 @@ from lxml.etree import _Element as Element
 
 from score2lead.errors import InputError
 from score2lead.marks import SWING, SWING_16THS, Sign
+from score2lead.music_font import as_text
 from score2lead.pitches import from_letter
 from score2lead.read.text import clean
 from score2lead.score import Meter
@@ -117,7 +118,11 @@ def _on_root(root: int, kind: str, printed: str, degrees: list[Degree]) -> Chord
     return Chord(root, "maj", root, text=printed or clean(kind))
 
 
+def words_of(*elements: Element) -> str:
+    return clean(as_text(" ".join(each.text or "" for each in elements)))
+
+
 def sign_of(element: Element, depth: int = _DEEPEST_SIGN) -> Sign:
     attributes = tuple((name, clean(value)) for name, value in element.items() if name in _MEANING)
     parts = tuple(sign_of(part, depth - 1) for part in element.iterchildren("{}*")) if depth and len(element) else ()
-    return Sign(element.tag, clean(element.text) if element.text else "", attributes, parts)
+    return Sign(element.tag, words_of(element), attributes, parts)

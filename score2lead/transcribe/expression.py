@@ -28,12 +28,14 @@ Marks = list[tuple[int, Mark]]
 def source_marks(score: Score, chart: Chart, timeline: Timeline, origin: int) -> Marks:
     """`origin` is the timeline's tick at which the chart starts."""
     ticks = timeline.nearest_tick(np.array([at for at, *_ in score.marks]), TICKS // 48) - origin
-    found: dict[tuple[int, Mark], None] = {}  # parts repeat the tempo words
+    found: dict[tuple[int, Mark], tuple[int, Mark]] = {}
     for at, (_, part, mark) in zip(ticks.tolist(), score.marks):
         kept = _kept(mark, part, at, chart) if 0 <= at < chart.end else None
         if kept and kept.signs:
-            found[at, kept] = None
-    return list(found)
+            # Parts repeat the tempo words, and not always on the same beat.
+            place = chart.bars[chart.bar_at(at)].start if kept.signs[0].name == "words" else at
+            found.setdefault((place, kept), (at, kept))
+    return list(found.values())
 
 
 def _kept(mark: Mark, part: int, at: int, chart: Chart) -> Mark | None:

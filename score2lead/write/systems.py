@@ -17,6 +17,7 @@ from lxml.etree import _Element as Element
 from score2lead.errors import OutputError
 from score2lead.layout.sizes import opening_width
 from score2lead.marks import Kind
+from score2lead.music_font import as_text
 from score2lead.page import Page, WrittenBar
 from score2lead.style import is_wide
 from score2lead.symbols import Chord, chord_name, number_name
@@ -27,9 +28,6 @@ from score2lead.write.xml import SVG, add
 
 FONTS = "'Libertinus Serif', 'Times New Roman', Times, serif"
 _UNITS_A_STAFF, _PADDING, _DRAWN_SPACE = 72, 12, 180  # in the units of options, and in those of the image
-# verovio sets these signs in its own music font, which only browsers load.
-_AS_UNICODE = {0xEA64: "♭", 0xEA65: "♮", 0xEA66: "♯", 0xECA5: "♩", 0xECB7: ".", 0xE260: "♭", 0xE261: "♮", 0xE262: "♯"}
-_AS_UNICODE |= {0xE263: "♯♯", 0xE264: "♭♭", 0xEA67: "♯♯", 0xEA63: "♭♭", 0xED63: "♯♯", 0xED64: "♭♭", 0xECA7: "♪"}
 _MUSIC_FONT_SCALE, _CHORD_SCALE = 0.56, 1.22
 # verovio has one size for words and chords, and takes every letter that Times lacks for an "o". Filling a text up
 # with these, and taking them out of the picture again, gets it the room that it needs.
@@ -175,11 +173,13 @@ def _portable(image: Element) -> Element:
     etree.strip_elements(image, f"{SVG}title", f"{SVG}desc")
     for element in image.iter(f"{SVG}svg", f"{SVG}tspan"):
         element.text = element.text and element.text.rstrip(_FILLER)
-        if element.get("font-family") == "Leipzig":
-            element.text = (element.text or "").translate(_AS_UNICODE)
+        if element.get("font-family") == "Leipzig":  # verovio's own music font, which only browsers load
+            element.text = as_text(element.text or "")
             element.set("font-size", f"{_font_size(element) * _MUSIC_FONT_SCALE:.0f}px")
         if element.get("font-family"):
             element.set("font-family", FONTS)
+    for letters in image.iterfind(f".//{SVG}g[@class='dynam']//{SVG}tspan[@letter-spacing]"):
+        letters.attrib.update({"font-style": "italic", "font-weight": "bold", "letter-spacing": "0"})
     for run in image.iterfind(f".//{SVG}g[@class='harm']//{SVG}tspan[@font-size]"):
         run.set("font-size", f"{_font_size(run) * _CHORD_SCALE:.0f}px")
     return image
