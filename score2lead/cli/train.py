@@ -34,12 +34,14 @@ def stage_command(stage: str) -> Callable[..., None]:
         seed: Annotated[int | None, Option(min=0, help="Seed of every random choice.")] = None,
         device: Annotated[str | None, Option(metavar="auto|cpu|cuda|mps", help="Where to train.")] = None,
         precision: Annotated[str | None, Option(metavar="auto|bf16|fp32", help="Arithmetic.")] = None,
+        workers: Annotated[int | None, Option(min=0, help="Processes that prepare batches, to feed a GPU.")] = None,
     ) -> None:
         from score2lead.training.settings import resolve
         from score2lead.training.stages import missing_warm_starts
 
         flags = {"steps": steps, "batch": batch, "learning_rate": learning_rate, "k": k, "labels": labels, "seed": seed}
         flags |= {"start_from": start_from, "device": device, "precision": precision}  # type: ignore[dict-item]
+        flags |= {"workers": workers}
         size = preset or (None if corpora or config else "small")
         last = resolve(stage, config, preset=size, **flags)
         earlier = missing_warm_starts(output, last.start_from) if stage == "joint" else []

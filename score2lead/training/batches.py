@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 import torch
 from numpy.random import Generator
+from torch.utils.data import DataLoader, Dataset
 
 from score2lead.model.weights import stacked
 from score2lead.training.corpus import Entry
 from score2lead.training.piece import Piece
+from score2lead.training.settings import Settings
 from score2lead.windows import Inputs
 
 Batch = dict[str, torch.Tensor]
 Cutter = Callable[[Piece, Generator], list[Inputs]]
-_STEPS_A_ROUND = 100
+_MOST_STEPS_A_ROUND, _MOST_WINDOWS_A_ROUND = 100, 1600  # so many of the scorer's windows take half a gigabyte
 
 
 class Sampler:
@@ -40,20 +43,40 @@ class Sampler:
         return windows[:count]
 
 
-class Stream:
-    """One sequence of batches. Whole pieces are prepared a round at a time, since features span the piece."""
+class _Rounds(Dataset):
+    """Whole pieces are prepared a round of batches at a time, since features span the piece."""
 
-    def __init__(self, sampler: Sampler, batch: int, steps: int, seed: int, index: int) -> None:
-        self.sampler, self.batch, self.seed = sampler, batch, (seed, index)
-        self.round_steps = min(_STEPS_A_ROUND, steps)
-        self.round = -1
-        self.windows: list[Inputs] = []
+    def __init__(self, sampler: Sampler, size: int, seed: tuple[int, int]) -> None:
+        self.sampler, self.size, self.seed = sampler, size, seed
 
-    def at(self, step: int) -> Batch:
-        wanted, place = divmod(step, self.round_steps)
-        if wanted != self.round:
-            rng, size = np.random.default_rng([*self.seed, wanted]), self.batch * self.round_steps
-            shares = self.sampler.shares.items()
-            drawn = [w for kind, share in shares for w in self.sampler.draw(kind, int(np.ceil(share * size)), rng)]
-            self.round, self.windows = wanted, [drawn[index] for index in rng.permutation(len(drawn))]
-        return stacked(self.windows[place * self.batch : (place + 1) * self.batch])
+    def __getitem__(self, index: int) -> Batch:
+        rng, shares = np.random.default_rng([*self.seed, index]), self.sampler.shares.items()
+        drawn = [w for kind, share in shares for w in self.sampler.draw(kind, int(np.ceil(share * self.size)), rng)]
+        return stacked([drawn[row] for row in rng.permutation(len(drawn))[: self.size]])
+
+
+def stream(sampler: Sampler, settings: Settings, index: int, step: int, device: torch.device) -> Iterator[Batch]:
+    """One sequence of batches, from `step` on. Workers prepare rounds ahead, and change none of them."""
+    fresh = max(min(_MOST_STEPS_A_ROUND, _MOST_WINDOWS_A_ROUND // settings.batch, settings.steps), 1)
+    size, length = fresh * settings.batch, fresh * settings.reuse
+    numbers = range(step // length, -(-settings.steps // length))
+    rounds = DataLoader(
+        _Rounds(sampler, size, (settings.seed, index)),
+        batch_size=None,
+        sampler=numbers,
+        num_workers=settings.workers,
+        prefetch_factor=1 if settings.workers else None,
+    )
+
+    def batches(number: int, windows: Batch) -> Iterator[Batch]:
+        rng = np.random.default_rng([settings.seed, index, number])
+        order = np.concatenate([np.arange(size), *(rng.permutation(size) for _ in range(settings.reuse - 1))])
+        windows = on_device(windows, device)
+        for rows in torch.from_numpy(order).to(device).split(settings.batch)[max(step - number * length, 0) :]:
+            yield {name: tensor[rows] for name, tensor in windows.items()}
+
+    return chain.from_iterable(map(batches, numbers, rounds))
+
+
+def on_device(batch: Batch, device: torch.device) -> Batch:
+    return {name: tensor.to(device) for name, tensor in batch.items()}

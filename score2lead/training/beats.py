@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -12,7 +14,9 @@ from score2lead.score import Array, index_at
 from score2lead.shape import Shape
 from score2lead.training.augment import augmented, merged
 from score2lead.training.band.combo import combo
+from score2lead.training.band.compose import improvised
 from score2lead.training.band.study import study
+from score2lead.training.band.tune import sung
 from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED, cut
 from score2lead.training.layouts import pedalled
@@ -21,12 +25,14 @@ from score2lead.training.objectives import Figures, Objective, binary_loss, choi
 from score2lead.training.odds import odds
 from score2lead.training.perform import Performance, performed, pulse_of, with_touch
 from score2lead.training.piece import Piece, Role
+from score2lead.training.textures import with_fewer_players
 from score2lead.windows import Inputs
 
 _WEIGHTS = {"beat": 4.0, "downbeat": 6.0, "division": 1.5, "compound": 0.2, "period": 0.2, "count": 0.2}
 _happens = odds({
     "study": 0.25, "combo": 0.9, "another_meter": 0.1, "for_piano": 0.75, "no_singer": 0.5, "pop_pianist": 0.3,
-    "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7,
+    "touch": 0.85, "pedalled": 0.2, "in_halves": 0.6, "any_tempo": 0.7, "improvised": 0.4, "fewer_players": 0.5,
+    "no_drummer": 0.25,
 })  # fmt: skip
 _TEMPO_SPREAD, _CLASSICAL_TEMPO_SPREAD = 0.1, 0.22  # of the log of the tempo
 _CHAMBER_PARTS = 6
@@ -56,8 +62,13 @@ def simulated_playing(piece: Piece, rng: Generator) -> Performance:
 def _rescored(piece: Piece, rng: Generator) -> Piece:
     if piece.kind in ("sheet", "pop") and piece.bars_labelled and _happens("study", rng):
         return study(piece, rng)
-    played = combo(piece, rng) if piece.kind == "sheet" and _happens("combo", rng) else piece
-    return in_another_meter(played, rng) if _happens("another_meter", rng) else played
+    if piece.kind == "sheet" and _happens("combo", rng):
+        piece = combo(piece, rng, improvised if _happens("improvised", rng) else sung)
+    if piece.kind == "band" and _happens("fewer_players", rng):
+        piece = with_fewer_players(piece, rng)
+    if piece.kind == "band" and _happens("no_drummer", rng):
+        piece = replace(piece, score=replace(piece.score, drums=piece.score.drums[:0]))
+    return in_another_meter(piece, rng) if _happens("another_meter", rng) else piece
 
 
 def _for_piano(piece: Piece, rng: Generator) -> Piece:

@@ -18,7 +18,7 @@ from torch.optim import Optimizer
 from score2lead.errors import ModelError
 from score2lead.model.weights import stacked
 from score2lead.training import checkpoint
-from score2lead.training.batches import Batch, Sampler, Stream
+from score2lead.training.batches import Batch, Sampler, on_device, stream
 from score2lead.training.hardware import Hardware
 from score2lead.training.objectives import Objective
 from score2lead.training.settings import Settings
@@ -57,16 +57,16 @@ def fit(
     # A step averages one batch from each stream. Processes share the streams out, so their number changes nothing.
     stream_count = -(-settings.accumulate // hardware.processes) * hardware.processes
     mine = range(hardware.rank, stream_count, hardware.processes)
-    streams = {index: Stream(samplers[0], settings.batch, settings.steps, settings.seed, index) for index in mine}
+    streams = {index: stream(samplers[0], settings, index, state.step, hardware.device) for index in mine}
     held_out = _validation_batches(samplers[1], settings)
     tokens, loading, working, saved = 0, 0.0, 0.0, time.monotonic()
 
     while not state.finished:
         objective.train()
         began = time.monotonic()
-        for index, stream in streams.items():
+        for index, batches in streams.items():
             loading -= time.monotonic()
-            batch = _on(stream.at(state.step), hardware)
+            batch = next(batches)
             loading += time.monotonic()
             torch.manual_seed(int(np.random.SeedSequence([settings.seed, index, state.step]).generate_state(1)[0]))
             with parallel.no_sync() if parallel and index != mine[-1] else nullcontext():
@@ -126,10 +126,6 @@ def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
     return [muon, torch.optim.AdamW(groups(others), betas=(0.9, 0.98), weight_decay=0.0, foreach=True)]
 
 
-def _on(batch: Batch, hardware: Hardware) -> Batch:
-    return {name: tensor.to(hardware.device) for name, tensor in batch.items()}
-
-
 def _validation_batches(sampler: Sampler, settings: Settings) -> dict[str, list[Batch]]:
     batches = {}
     for kind, share in sampler.shares.items():
@@ -147,7 +143,7 @@ def _validate(
     means: dict[str, float] = defaultdict(float)
     for kind, batches in held_out.items():
         with hardware.autocast():
-            results: Sequence[dict] = [objective(_on(batch, hardware)) for batch in batches]
+            results: Sequence[dict] = [objective(on_device(batch, hardware.device)) for batch in batches]
         for name in results[0]:
             mean = float(np.mean([figures[name].item() for figures in results]))
             means[name] += shares[kind] * mean

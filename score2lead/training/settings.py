@@ -36,6 +36,8 @@ class Settings:
     steps: PositiveInt = 2000
     batch: PositiveInt = 8
     accumulate: PositiveInt = 1
+    reuse: PositiveInt = 1
+    workers: NonNegativeInt = 0
     optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: PositiveFloat = 6e-3
     scorer_rate: NonNegativeFloat = 1.0

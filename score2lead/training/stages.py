@@ -46,7 +46,7 @@ _NEEDED_LABELS = {"reviser": ("melody",), "harmony": ("chords", "bars"), "beats"
 _SIZES = ("width", "layers", "window", "heads", "feed_forward", "dropout", "musical", "thinned")
 _CHANGES = {"fingerprints": "other corpora of the same names", "built_on": "another scorer"}
 _HELD_OUT_EVERY = 10
-_FREE_TO_CHANGE = {"steps", "device", "precision", "patience", "shapes"}  # when resuming
+_FREE_TO_CHANGE = {"steps", "device", "precision", "patience", "workers", "shapes"}  # when resuming
 _LOG_EVERY = 10
 
 
@@ -193,7 +193,8 @@ def _cutter(run: Path, settings: Settings, networks: dict[str, Any]) -> Cutter:
     if settings.stage in ("harmony", "beats"):
         return partial(harmony.harmony_windows if settings.stage == "harmony" else beats.beat_windows, shape=shape)
     if settings.stage == "reviser":
-        return partial(reviser.reviser_windows, shape=shape, selector=Selector(Model(run.resolve(), settings.device)))
+        scorer = Model(run.resolve(), "cpu" if settings.workers else settings.device)  # a forked worker has no GPU
+        return partial(reviser.reviser_windows, shape=shape, selector=Selector(scorer))
     if settings.stage == "decoder":
         shape = replace(shape, musical=False, outputs=())  # it needs none of a scorer's inputs
     elif settings.stage == "joint":

@@ -30,7 +30,7 @@ def varied(piece: Piece, rng: Generator) -> Piece:
     if piece.kind == "sheet" and _happens("combo", rng):
         piece = combo(piece, rng)
     if len(piece.score.parts) > _SMALL_BAND and _happens("fewer_players", rng):
-        piece = _with_fewer_players(piece, rng)
+        piece = with_fewer_players(piece, rng)
     if piece.kind == "band" and _happens("blue_notes", rng):
         piece = with_blue_notes(piece, rng)
     if piece.kind == "band" and _happens("bare_fifths", rng):
@@ -49,7 +49,7 @@ def varied(piece: Piece, rng: Generator) -> Piece:
     return piece
 
 
-def _with_fewer_players(piece: Piece, rng: Generator) -> Piece:
+def with_fewer_players(piece: Piece, rng: Generator) -> Piece:
     """The tune, the lowest part, and a few others. Busy parts, which spell the chords, are the likeliest to stay."""
     notes = piece.score.notes
     lowest = notes["part"][notes["pitch"].argmin()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -27,13 +28,13 @@ _happens = odds({
 _COMPED_WITHIN = 0.8  # quarter notes; a change with no chord this near gets one of its own
 
 
-def combo(piece: Piece, rng: Generator) -> Piece:
+def combo(piece: Piece, rng: Generator, front_line: Callable[[Song, Generator], Array] = sung) -> Piece:
     """A lead sheet as a small band would play it. One that no band can play stays as it is."""
     song = Song.of(piece, rng)
     if song is None:
         return piece
     song, bpm, backing, drums = (_rock if rng.random() < _ROCK_SHARE else _jazz)(song, rng)
-    parts = [(int(rng.integers(0, 80)), sung(song, rng)), *backing]
+    parts = [(int(rng.integers(0, 80)), front_line(song, rng)), *backing]
     for index, (_, notes) in enumerate(parts):
         notes["part"], notes["velocity"] = index, rng.normal(rng.normal(80, 10), 8, len(notes)).clip(20, 127)
     notes = np.concatenate([notes for _, notes in parts])
