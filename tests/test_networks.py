@@ -15,6 +15,7 @@ from score2lead.shape import Shape
 from score2lead.tokens import BEAT, INSTRUMENT, TYPE, Kind
 from score2lead.training.corpus import open_corpora
 from score2lead.training.examples import event_windows
+from score2lead.training.muon import Muon
 from score2lead.training.objectives import LeadAE
 from score2lead.training.settings import resolve
 from score2lead.windows import run_in_windows
@@ -86,3 +87,22 @@ def test_the_paper_preset_has_the_papers_size():
     settings = resolve("joint", preset="paper")
     assert settings.shapes["scorer"] == settings.shapes["decoder"] == Shape(512, 4, 1024, 8, 2048, 0.2, musical=False)
     assert (settings.optimizer, settings.learning_rate, settings.warmup, settings.batch) == ("adam", 5e-4, 5000, 8)
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_muon_takes_the_steps_of_torchs(device):
+    torch.manual_seed(0)
+    ours, theirs = (
+        [torch.ones(shape, device=device, requires_grad=True) for shape in [(8, 24), (8, 24), (32, 8), (4, 4)]]
+        for _ in range(2)
+    )
+    optimizers = (
+        Muon([{"params": ours, "lr": 0.1}], 0.5, torch.float32),
+        torch.optim.Muon(theirs, 0.1, 0.5, adjust_lr_fn="match_rms_adamw"),
+    )
+    for _ in range(4):
+        for one, other in zip(ours[:-1], theirs):
+            one.grad = other.grad = torch.randn_like(one)
+        for optimizer in optimizers:
+            optimizer.step()
+    torch.testing.assert_close(ours, theirs, rtol=0, atol=5e-3)

@@ -20,6 +20,7 @@ from score2lead.model.weights import stacked
 from score2lead.training import checkpoint
 from score2lead.training.batches import Batch, Sampler, on_device, stream
 from score2lead.training.hardware import Hardware
+from score2lead.training.muon import Muon
 from score2lead.training.objectives import Objective
 from score2lead.training.settings import Settings
 
@@ -50,7 +51,7 @@ def fit(
     keep_best: Callable[[int, dict[str, float]], None],
 ) -> Iterator[Report]:
     objective.to(hardware.device)
-    optimizers = _optimizers(objective, settings)
+    optimizers = _optimizers(objective, settings, hardware)
     if state.step:
         checkpoint.restore(path, objective, optimizers)
     parallel = DistributedDataParallel(objective) if hardware.processes > 1 else None
@@ -108,7 +109,7 @@ def _schedule(step: int, settings: Settings) -> float:
     return min((step + 1) / max(settings.warmup, 1), 1.0, (1 - step / settings.steps) / _FALLING_SHARE)
 
 
-def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
+def _optimizers(objective: Objective, settings: Settings, hardware: Hardware) -> list[Optimizer]:
     """Muon takes the hidden matrices, and AdamW the embeddings, heads, gains and biases."""
     hidden: dict[float, list[nn.Parameter]] = defaultdict(list)
     others: dict[float, list[nn.Parameter]] = defaultdict(list)
@@ -122,7 +123,7 @@ def _optimizers(objective: Objective, settings: Settings) -> list[Optimizer]:
 
     if not hidden:
         return [torch.optim.AdamW(groups(others), weight_decay=settings.weight_decay)]
-    muon = torch.optim.Muon(groups(hidden), weight_decay=settings.weight_decay, adjust_lr_fn="match_rms_adamw")
+    muon = Muon(groups(hidden), settings.weight_decay, torch.bfloat16 if hardware.bf16 else torch.float32)
     return [muon, torch.optim.AdamW(groups(others), betas=(0.9, 0.98), weight_decay=0.0, foreach=True)]
 
 
