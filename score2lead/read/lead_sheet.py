@@ -25,8 +25,8 @@ from score2lead.chart import (
 from score2lead.marks import Kind, Mark
 from score2lead.pitches import Key
 from score2lead.read.musicxml import clock_of, played_bars
-from score2lead.read.musicxml_bar import Printed, SourceBar
 from score2lead.read.musicxml_document import Document, verse_lines
+from score2lead.read.musicxml_rows import Printed, SourceBar
 from score2lead.read.musicxml_values import QUARTERS_IN, number
 from score2lead.route import Form, Slot, sections_from
 from score2lead.score import Clock, Meter

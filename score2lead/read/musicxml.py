@@ -9,8 +9,8 @@ import numpy as np
 from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.pitches import Key
-from score2lead.read.musicxml_bar import SourceBar
 from score2lead.read.musicxml_document import Document, read_document, verse_lines
+from score2lead.read.musicxml_rows import SourceBar
 from score2lead.score import BAR, EPSILON, NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Score, distinct_order
 
 _GENERIC_DRUM = 38

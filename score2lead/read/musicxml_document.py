@@ -12,7 +12,8 @@ from lxml.etree import _Element as Element
 
 from score2lead import limits
 from score2lead.read.endings import with_whole_brackets
-from score2lead.read.musicxml_bar import PartReader, SourceBar, settled_length
+from score2lead.read.musicxml_bar import PartReader
+from score2lead.read.musicxml_rows import SourceBar, settled_length
 from score2lead.read.musicxml_source import elements
 from score2lead.read.musicxml_values import number
 from score2lead.read.repeats import playing_order, with_jumps_paired, with_repeats_retaken
