@@ -57,18 +57,18 @@ def moving_sum(rows: Array, before: int, after: int) -> Array:
 def sticky_path(gains: Array, switch_costs: Array) -> Array:
     """The best state for each step of [steps, states] gains, where changing state at a step has a cost."""
     best = np.zeros(gains.shape[1])
-    stays, leaders = np.empty(gains.shape, bool), np.empty(len(gains), int)
-    for step, (gain, cost) in enumerate(zip(gains, switch_costs.tolist())):
-        leaders[step] = leader = best.argmax()
-        floor = best[leader] - cost
-        np.greater_equal(best, floor, out=stays[step])
+    stays, leaders, floor = np.empty(gains.shape, bool), [], np.zeros(())
+    for gain, cost, staying in zip(gains, switch_costs.tolist(), stays):
+        leaders.append(leader := best.argmax())
+        floor[()] = best.item(leader) - cost  # as an array, which numpy need not convert twice
+        np.greater_equal(best, floor, out=staying)
         np.maximum(best, floor, out=best)
         best += gain
-    path, state = np.empty(len(gains), int), best.argmax()
+    path, state = [], best.argmax()
     for step in range(len(gains) - 1, -1, -1):
-        path[step] = state
+        path.append(state)
         state = state if stays[step, state] else leaders[step]
-    return path
+    return np.array(path[::-1], int)
 
 
 def evenly_spread(count: int, most: int) -> Array:

@@ -1,4 +1,4 @@
-"""Running a fixed-length network over a sequence of any length."""
+"""Running a network over a sequence of any length, a window at a time."""
 
 from __future__ import annotations
 
@@ -18,28 +18,37 @@ def padded(rows: Array, length: int, fill: float = 0) -> Array:
     return whole
 
 
-def window_starts(count: int, length: int, overlap: int) -> Array:
+def _spans(count: int, length: int, overlap: int, may_shrink: bool) -> tuple[Array, int]:
+    """The windows' starts, and their length."""
     spare = max(count - length, 0)
-    return np.linspace(0, spare, 1 - spare // -(length - overlap)).round().astype(int)
+    windows = 1 - spare // -(length - overlap)
+    if may_shrink:
+        length = -((count + overlap * (windows - 1)) // -windows)
+    return np.linspace(0, max(count - length, 0), windows).round().astype(int), length
 
 
-def run_in_windows(network: Network, sequences: Sequence[Inputs], length: int, overlap: int) -> list[Array]:
-    """Outputs for every row of each sequence. The windows of all sequences go to the network together."""
+def run_in_windows(
+    network: Network, sequences: Sequence[Inputs], length: int, overlap: int, may_shrink: bool = False
+) -> list[Array]:
+    """Outputs for every row of each sequence. The windows of all sequences go to the network together.
+    Where they `may_shrink`, they are only as long as it takes to cover their sequence."""
     counts = [len(next(iter(inputs.values()))) for inputs in sequences]
-    starts = [window_starts(count, length, overlap) for count in counts]
-    places = [(inputs, at) for inputs, firsts in zip(sequences, starts) for at in firsts]
-    windows = [{name: padded(rows[at : at + length], length) for name, rows in inputs.items()} for inputs, at in places]
+    spans = [_spans(count, length, overlap, may_shrink and count > 0) for count in counts]
+    windows = [
+        {name: padded(rows[at : at + size], size) for name, rows in inputs.items()}
+        for inputs, (starts, size) in zip(sequences, spans)
+        for at in starts
+    ]
     outputs = iter(network(windows))
-    return [_faded([next(outputs) for _ in firsts], firsts, count) for firsts, count in zip(starts, counts)]
+    return [_faded([next(outputs) for _ in starts], starts, count) for (starts, _), count in zip(spans, counts)]
 
 
 def _faded(outputs: list[Array], starts: Array, count: int) -> Array:
     """Overlaps are cross-faded, since a window knows least at its edges."""
     length, *shape = outputs[0].shape
-    fade = np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)).reshape(-1, *[1] * len(shape))
+    fade, places = np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)), starts[:, None] + np.arange(length)
+    shares = fade / np.bincount(places.ravel(), np.tile(fade, len(starts)))[places]
     total = np.zeros((max(count, length), *shape), np.float32)
-    weight = np.zeros((len(total), *fade.shape[1:]), np.float32)
-    for at, output in zip(starts, outputs):
-        total[at : at + length] += output * fade.astype(np.float32)
-        weight[at : at + length] += fade
-    return (total / weight)[:count]
+    for at, output, share in zip(starts, outputs, shares.astype(np.float32)):
+        total[at : at + length] += output * share.reshape(-1, *[1] * len(shape))
+    return total[:count]

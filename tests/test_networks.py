@@ -8,6 +8,7 @@ from score2lead.features.beats import beat_inputs
 from score2lead.features.events import scorer_inputs
 from score2lead.features.harmony import harmony_inputs
 from score2lead.features.outputs import NEWEST
+from score2lead.model.runtime import Model
 from score2lead.model.weights import batched_network, stacked
 from score2lead.networks import NETWORKS
 from score2lead.networks.generate import generate
@@ -18,7 +19,6 @@ from score2lead.training.examples import event_windows
 from score2lead.training.muon import Muon
 from score2lead.training.objectives import LeadAE
 from score2lead.training.settings import resolve
-from score2lead.windows import run_in_windows
 
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))]
 
@@ -34,7 +34,7 @@ def setup(request, corpus):
 
 @pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("network", ["scorer", "harmony", "beats"])
-def test_the_exported_graph_equals_the_torch_network(network, device):
+def test_the_exported_graph_equals_the_torch_network(network, device, monkeypatch):
     converter = Converter(device="cpu")
     analysis = converter.open(EXAMPLES / "band.mid").music
     inputs = {
@@ -44,10 +44,12 @@ def test_the_exported_graph_equals_the_torch_network(network, device):
         "harmony": harmony_inputs(analysis.score, features=converter.model.shape_of("harmony").features),
         "beats": beat_inputs(analysis.score, converter.model.shape_of("beats").features),
     }[network]
-    folder = converter.model.folder
-    first_window = {name: rows[: folder.shape(network).window - 5] for name, rows in inputs.items()}
-    in_torch = run_in_windows(batched_network(folder, network, device), [first_window], folder.shape(network).window, 0)
-    np.testing.assert_allclose(converter.model.run(network, [first_window])[0], in_torch[0], atol=2e-3, rtol=1e-3)
+    in_torch, window = Model(device="cpu"), converter.model.shape_of(network).window
+    monkeypatch.setattr(in_torch, "_load", lambda source, name: batched_network(source, name, device))
+    counts = 1, window - 5, 5 * window
+    sequences = [{name: rows[np.arange(count) % len(rows)] for name, rows in inputs.items()} for count in counts]
+    for ours, theirs in zip(converter.model.run(network, sequences), in_torch.run(network, sequences)):
+        np.testing.assert_allclose(ours, theirs, atol=2e-3, rtol=1e-3)
 
 
 def test_the_reconstruction_loss_reaches_every_layer_of_the_scorer(setup):

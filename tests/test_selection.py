@@ -87,6 +87,19 @@ def test_overlapping_windows_cover_every_row(count, length):
     np.testing.assert_allclose(outputs[0], 2 * rows, rtol=1e-5)
 
 
+@given(st.integers(1, 300), st.integers(8, 64))
+def test_windows_that_may_shrink_run_only_their_overlaps_twice(count, length):
+    rows, sizes = np.arange(count, dtype=np.float32), []
+
+    def network(windows):
+        sizes.extend(len(window["x"]) for window in windows)
+        return [2 * window["x"] for window in windows]
+
+    np.testing.assert_allclose(run_in_windows(network, [{"x": rows}], length, 4, True)[0], 2 * rows, rtol=1e-5)
+    assert max(sizes) <= length
+    assert 0 <= sum(sizes) - count - 4 * (len(sizes) - 1) < len(sizes)
+
+
 def test_tokens_follow_the_paper():
     tokens = Converter().open(midi(TUNE, HARMONY)).music.events.tokens
     assert (tokens < FIELD_SIZES).all()

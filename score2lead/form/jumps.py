@@ -35,12 +35,12 @@ class _Path(NamedTuple):
 def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) -> list[Slot]:
     """`start_costs` has the bars at which a jump may land, with what each costs."""
     best, most = _Return(foldings.after[0], 0, [], False), _most_gained(foldings, gains)
-    codas = [_CODA_IN_A_PHRASE * (start_costs.get(at) != 0) for at in range(len(gains.inside))]
-    after = foldings.after - [*codas, 0]
+    landings = np.array([start_costs.get(at, np.inf) for at in range(len(gains.inside))])
+    after = foldings.after - _CODA_IN_A_PHRASE * np.append(landings != 0, False)
     for at in sorted(start_costs, key=lambda at: start_costs[at] - most[at]):
         if most[at] - start_costs[at] < best.gain:
             break
-        best = max([best, *_returns(foldings, gains, start_costs, after, at)])
+        best = max([best, *_returns(foldings, gains, landings, after, at)])
     if best.gain <= foldings.after[0]:
         return foldings.slots_after(0)
     coda = foldings.slots_after(best.leaves_at + len(best.path))
@@ -54,29 +54,31 @@ def _most_gained(foldings: Foldings, gains: Gains) -> Array:
     return foldings.before + ahead - _JUMP + EPSILON
 
 
-def _returns(
-    foldings: Foldings, gains: Gains, start_costs: dict[int, float], after: Array, at: int
-) -> Iterator[_Return]:
-    """`after` has what a coda from each bar gains."""
+def _returns(foldings: Foldings, gains: Gains, landings: Array, after: Array, at: int) -> Iterator[_Return]:
+    """The best on each path. `landings` has what a jump to each bar costs, and `after` what a coda from it gains."""
     count = len(gains.inside)
     if count - at < _JUMP or not (np.minimum(gains.inside[:at, at][:-1], gains.inside[1:at, at + 1]) > -1).any():
         return
     slots = foldings.slots_before(at)
-    cost = _JUMP + start_costs[at] + _ON_A_REPEAT_SIGN * bool(slots[-1].navigation.plays)
+    cost = _JUMP + landings[at] + _ON_A_REPEAT_SIGN * bool(slots[-1].navigation.plays)
     for path in _paths(slots, may_repeat=count - foldings.after[0] > _ONE_PAGE):
         played = np.array([slots[index].passes[0] for index in path.slots])
-        for entry in np.flatnonzero(path.may_enter & (gains.inside[played, at] > -1)).tolist():
-            # The bar with the jump is never reached again, since its reader would not know to go on.
-            length = min(len(played) - 1 - entry, count - at)
-            if played[entry] not in start_costs or length < _JUMP:
-                continue
-            cells = played[entry : entry + length], np.arange(at, at + length)
-            inside, ends = gains.inside[cells], cells[1] + 1
-            saved = np.cumsum(inside) - inside + gains.last[cells] + after[ends]
-            saved[~path.may_leave[entry : entry + length]] = -np.inf
-            gain = foldings.before[at] + saved.max() - cost - start_costs[played[entry]]
-            taken = path.slots[entry : entry + int(saved.argmax()) + 1]
-            yield _Return(gain - _WITH_REPEATS * path.with_repeats, at, taken, path.with_repeats)
+        # The bar with the jump is never reached again, since its reader would not know to go on.
+        lengths = np.minimum(np.arange(len(played))[::-1], count - at)
+        is_open = path.may_enter & (gains.inside[played, at] > -1) & (landings[played] < np.inf) & (lengths >= _JUMP)
+        entries = np.flatnonzero(is_open)[::-1]  # of equal ones, the nearest
+        if not len(entries):
+            continue
+        steps = np.arange(lengths[entries[-1]])
+        places = np.minimum(entries[:, None] + steps, len(played) - 1)  # [entries, steps]
+        cells = played[places], at + steps
+        inside = gains.inside[cells]
+        saved = inside.cumsum(1) - inside + gains.last[cells] + after[at + steps + 1]
+        saved[~path.may_leave[places] | (steps >= lengths[entries, None])] = -np.inf
+        totals = foldings.before[at] + saved.max(1) - cost - landings[played[entries]]
+        best = totals.argmax()
+        taken = path.slots[entries[best] : entries[best] + saved[best].argmax() + 1]
+        yield _Return(totals[best] - _WITH_REPEATS * path.with_repeats, at, taken, path.with_repeats)
 
 
 def _paths(slots: Sequence[Slot], may_repeat: bool) -> Iterator[_Path]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from score2lead.score import Array
 # Costs are in written bars: a sign must save the reader more than this to be worth following.
 _REPEAT, _ENDINGS, _ENDING_BAR = 2.0, 0.5, 0.03  # the last is for the square of an ending's length
 _LONGEST_ENDING = 16
+_BY_ENDING_LENGTH = _ENDINGS + _ENDING_BAR * np.arange(_LONGEST_ENDING + 1) ** 2
 _SHORTEST_REPEAT = 2  # bars; nobody counts one bar seven times
 _MOST_PLAYS, _MOST_ENDINGS, _RETURNS_TRIED = 8, 3, 6
 _OPENING = 4  # bars that must match for a place to count as a return
@@ -52,8 +53,8 @@ def folds_from(start: int, gains: Gains, cost: float) -> Iterator[Fold]:
     tried = sorted(sorted(saved, key=lambda period: -saved[period].max())[:_RETURNS_TRIED])
     plans = {plan for passes in range(1, _MOST_ENDINGS) for plan in combinations(tried, passes)}
     for period in saved:
-        multiples = tuple(range(period, period * _MOST_PLAYS, period))
-        plans.update(multiples[:passes] for passes in range(1, _MOST_PLAYS) if set(multiples[:passes]) <= set(saved))
+        multiples = tuple(takewhile(saved.__contains__, range(period, period * _MOST_PLAYS, period)))
+        plans.update(multiples[: last + 1] for last in range(len(multiples)))
     for plan in sorted(plans):
         for fold in _folds_with(start, plan, saved, count):
             if fold.gain > cost + _REPEAT:
@@ -79,14 +80,14 @@ def _folds_with(start: int, plan: tuple[int, ...], saved: dict[int, Array], coun
     )
     if shortest > longest:
         return
-    bodies = np.arange(shortest, longest + 1)
-    costs = _ENDINGS + _ENDING_BAR * (max(lengths) - bodies) ** 2
+    bodies = slice(shortest, longest + 1)
+    costs = _BY_ENDING_LENGTH[max(lengths) - longest : max(lengths) - shortest + 1][::-1]
     if len(starts) <= _MOST_ENDINGS:
         totals = sum(saved[period][bodies] for period in plan) - len(plan) * costs
-        yield Fold(starts, int(bodies[totals.argmax()]), False, float(totals.max()))
+        yield Fold(starts, shortest + (best := int(totals.argmax())), False, totals.item(best))
     if is_even and len(plan) > 1:
         totals = sum(saved[period][lengths[0]] for period in plan[:-1]) + saved[plan[-1]][bodies] - costs
-        yield Fold(starts, int(bodies[totals.argmax()]), True, float(totals.max()))
+        yield Fold(starts, shortest + (best := int(totals.argmax())), True, totals.item(best))
 
 
 class Foldings:

@@ -25,6 +25,8 @@ _PAGE, _MILLIMETRE, _SCRAP = 14.0, 4.0, 10.0  # a further page; a smaller staff;
 _THIRD_PAGE, _IN_SMALL_PRINT = 30.0, 8.0  # further costs; the second is for each page, and for two at least
 _MOST_PLANNED_BARS = 400  # past so many, one page more or less does not matter
 
+_Lines = list[list[tuple[float, int]]]  # for each bar, the cost and the end of each line that may start there
+
 
 class Plan(NamedTuple):
     cost: float
@@ -57,8 +59,9 @@ class _Planner:
     def best_lines(self) -> list[int]:
         is_long, plans = len(self.bars) > _MOST_PLANNED_BARS, []
         for size in self.sizes[:3][-1:] if is_long else self.sizes:
+            lines = _possible_lines(self.bars, self.edges, self._room(size))
             for line_cost in _LINE_COSTS[:1] if is_long else _LINE_COSTS:
-                cost, starts = _breaks(self.bars, self.edges, self._room(size), line_cost)
+                cost, starts = _breaks(lines, line_cost)
                 plans.append(self._paginated(starts, size, cost - line_cost * len(starts)))
                 if plans[-1].page_count == 1:
                     break
@@ -85,14 +88,11 @@ class _Planner:
         return Plan(cost, starts, size, pages)
 
 
-def _breaks(bars: Sequence[WrittenBar], widths: list[float], room: float, line_cost: float) -> tuple[float, list[int]]:
-    count = len(bars)
-    pickup = int(opens_with_a_pickup(bars))
-    into_section = list(
-        accumulate(range(count), lambda into, at: 0 if bars[at].starts_line or at == pickup else into + 1)
-    )
-    best, ends = [0.0] * (count + 1), [count] * count
-    for start in range(count - 1, -1, -1):
+def _possible_lines(bars: Sequence[WrittenBar], widths: list[float], room: float) -> _Lines:
+    count, pickup = len(bars), int(opens_with_a_pickup(bars))
+    into_section = accumulate(range(count), lambda into, at: 0 if bars[at].starts_line or at == pickup else into + 1)
+    lines: _Lines = []
+    for start, into in enumerate(into_section):
         spare = room - opening_width(bars[start]) + widths[start]
         options: list[tuple[float, int]] = []
         for end in range(start + 1, min(start + _MOST_BARS, count) + 1):
@@ -100,10 +100,17 @@ def _breaks(bars: Sequence[WrittenBar], widths: list[float], room: float, line_c
                 break
             fullness = (widths[end] - widths[start]) / room
             cost = _BY_BAR_COUNT[max(end - max(start, pickup), 1)] + _SPARSE * max(_SPARSE_BELOW - fullness, 0)
-            cost += _CROWDED * max(fullness - _CROWDED_ABOVE, 0)
-            options.append((cost + best[end], end))
-        best[start], ends[start] = min(options)
-        best[start] += line_cost + _OFF_THE_PHRASE * (into_section[start] % 2)
+            options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + _OFF_THE_PHRASE * (into % 2), end))
+        lines.append(options)
+    return lines
+
+
+def _breaks(lines: _Lines, line_cost: float) -> tuple[float, list[int]]:
+    count = len(lines)
+    best, ends = [0.0] * (count + 1), [count] * count
+    for start in range(count - 1, -1, -1):
+        best[start], ends[start] = min([(cost + best[end], end) for cost, end in lines[start]])
+        best[start] += line_cost
     starts = [0]
     while ends[starts[-1]] < count:
         starts.append(ends[starts[-1]])

@@ -56,6 +56,10 @@ class ModelFolder:
             raise ModelError(f"model {self.name} has no {network} network")
         return self.shapes[network]
 
+    def takes_any_length(self, network: str) -> bool:
+        """Otherwise its graph takes whole windows only."""
+        return bool(self.config["networks"][network].get("any_length"))
+
     def read(self, file: str) -> bytes:
         try:
             data = self.locate(file).read_bytes()

@@ -19,6 +19,8 @@ from score2lead.windows import Inputs, Network, run_in_windows
 
 _OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
 _MOST_OVERLAP = {"harmony": 32}  # rows; four bars are context enough
+# In windows of its training. Longer ones have fewer overlaps to run twice, but attention knows no greater distance.
+_LONGEST_WINDOW = {"scorer": 1, "reviser": 2, "harmony": 2, "beats": 4}
 _DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
@@ -61,7 +63,9 @@ class Model:
         if network not in self._networks:
             self._networks[network] = self._load(source, network)
         overlap = min(int(window * _OVERLAP[network]), _MOST_OVERLAP.get(network, window))
-        return run_in_windows(self._networks[network], sequences, window, overlap)
+        is_free = source.takes_any_length(network)
+        longest = window * _LONGEST_WINDOW[network] if is_free else window
+        return run_in_windows(self._networks[network], sequences, longest, overlap, is_free)
 
     def shape_of(self, network: str) -> Shape:
         return self.source_of(network).shape(network)

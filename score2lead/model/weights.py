@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 import json
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from io import BytesIO
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -51,14 +52,19 @@ def batched_network(folder: ModelFolder, name: str, device: str) -> Network:
     @torch.inference_mode()
     def run(windows: list[Inputs]) -> list[Array]:
         outputs: list[Array] = []
-        for first in range(0, len(windows), _WINDOWS_A_BATCH):
-            batch = stacked(windows[first : first + _WINDOWS_A_BATCH])
+        for batch in _batches(windows):
             # TF32 would make a GPU choose other notes than a CPU.
             with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
                 outputs += list(network(**{key: rows.to(device) for key, rows in batch.items()}).cpu().numpy())
         return outputs
 
     return run
+
+
+def _batches(windows: list[Inputs]) -> Iterator[dict[str, torch.Tensor]]:
+    for _, run in groupby(windows, lambda window: len(next(iter(window.values())))):
+        alike = list(run)
+        yield from (stacked(alike[at : at + _WINDOWS_A_BATCH]) for at in range(0, len(alike), _WINDOWS_A_BATCH))
 
 
 def stacked(windows: Sequence[Inputs]) -> dict[str, torch.Tensor]:
@@ -74,15 +80,17 @@ def save_network(folder: Path, name: str, network: Any, record: dict[str, Any]) 
     for file, data in files.items():
         write_atomically(folder / file, data)
     config = ModelFolder.at(folder).config if (folder / CONFIG).exists() else {"networks": {}, "files": {}}
-    config["networks"][name] = {"shape": asdict(network.shape), "training": record}
+    config["networks"][name] = {"shape": asdict(network.shape), "training": record, "any_length": True}
     config["files"] |= {file: digest(data) for file, data in files.items()}
     write_atomically(folder / CONFIG, json.dumps(config | {"format": FORMAT}, indent=1, sort_keys=True).encode())
 
 
 def exported_graph(network: Any) -> bytes:
-    """The network for one window, as ONNX. The tracing exporter is the one that keeps an LSTM as one operator."""
+    """ONNX for one window of any length. The tracing exporter is the one that keeps an LSTM as one operator."""
     inputs = network.example_inputs()
     graph: Any = BytesIO()
+    names: Any = {"input_names": list(inputs), "output_names": ["outputs"]}
+    axes = {name: {1: "rows"} for name in (*inputs, "outputs")}
     with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(network, tuple(inputs.values()), graph, input_names=list(inputs), dynamo=False)
+        torch.onnx.export(network, tuple(inputs.values()), graph, **names, dynamic_axes=axes, dynamo=False)
     return graph.getvalue()

@@ -31,14 +31,13 @@ class AcrossRoots(nn.Linear):
 class HarmonyBlock(nn.Module):
     def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.recurrence = Recurrence(shape.width)
+        self.recurrence = Recurrence(shape.width, batch_first=False)  # so that one window needs no reordering
         self.tell = nn.Sequential(nn.LayerNorm(shape.width), nn.Linear(shape.width, _SHARED_WIDTH))
         self.hear = AcrossRoots(_SHARED_WIDTH, shape.width)
         self.feed_forward = feed_forward(shape.width, shape.feed_forward, shape.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        _, frames, _, width = x.shape
-        x = self.recurrence(x.transpose(1, 2).reshape(-1, frames, width)).reshape(-1, 12, frames, width).transpose(1, 2)
+        x = self.recurrence(x.transpose(0, 1).flatten(1, 2)).unflatten(1, (-1, 12)).transpose(0, 1)
         x = x + self.hear(self.tell(x))
         return x + self.feed_forward(x)
 

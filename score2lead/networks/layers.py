@@ -86,10 +86,10 @@ def feed_forward(width: int, hidden: int, dropout: float = 0.0) -> nn.Sequential
 class Recurrence(nn.Module):
     """A residual bidirectional LSTM."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, batch_first: bool = True) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(width)
-        self.lstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
+        self.lstm = nn.LSTM(width, width // 2, batch_first=batch_first, bidirectional=True)
         self.out = nn.Linear(width, width)
 
     def forward(self, x: Tensor) -> Tensor:

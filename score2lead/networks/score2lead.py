@@ -50,7 +50,7 @@ class Score2Lead(nn.Module):
             return self.head(x)
         # Events are taken part by part, so that the recurrence follows one player at a time.
         # Attention does not mind, since it knows places only by rotation.
-        length = self.shape.window
+        length = tokens.shape[1]
         part = torch.where(present, place[..., 2], _AFTER_EVERY_PART).long()
         order = (part * length + torch.arange(length).to(tokens)).argsort(1)
         mask = present.gather(1, order)[:, None, None]
