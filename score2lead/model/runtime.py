@@ -17,8 +17,8 @@ from score2lead.score import Array, Score
 from score2lead.shape import Shape
 from score2lead.windows import Inputs, Network, run_in_windows
 
-_OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
-_MOST_OVERLAP = {"harmony": 32}  # rows; four bars are context enough
+_OVERLAP = {"scorer": 1 / 12, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
+_MOST_OVERLAP = {"harmony": 24}  # rows; three bars are context enough
 # In windows of its training. Longer ones have fewer overlaps to run twice, but attention knows no greater distance.
 _LONGEST_WINDOW = {"scorer": 1, "reviser": 2, "harmony": 2, "beats": 4}
 _DEVICES = ("auto", "cpu", "cuda", "mps")
