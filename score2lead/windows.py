@@ -18,22 +18,22 @@ def padded(rows: Array, length: int, fill: float = 0) -> Array:
     return whole
 
 
-def _spans(count: int, length: int, overlap: int, may_shrink: bool) -> tuple[Array, int]:
+def _spans(count: int, length: int, overlap: int, longest: int | None) -> tuple[Array, int]:
     """The windows' starts, and their length."""
-    spare = max(count - length, 0)
-    windows = 1 - spare // -(length - overlap)
-    if may_shrink:
+    most = longest or length
+    windows = 1 - max(count - most, 0) // -(most - overlap)
+    if longest and count > length:  # a short piece is followed by silence, as in training
         length = -((count + overlap * (windows - 1)) // -windows)
     return np.linspace(0, max(count - length, 0), windows).round().astype(int), length
 
 
 def run_in_windows(
-    network: Network, sequences: Sequence[Inputs], length: int, overlap: int, may_shrink: bool = False
+    network: Network, sequences: Sequence[Inputs], length: int, overlap: int, longest: int | None = None
 ) -> list[Array]:
     """Outputs for every row of each sequence. The windows of all sequences go to the network together.
-    Where they `may_shrink`, they are only as long as it takes to cover their sequence."""
+    With `longest`, windows may have any length up to that, and take just what covers their sequence."""
     counts = [len(next(iter(inputs.values()))) for inputs in sequences]
-    spans = [_spans(count, length, overlap, may_shrink and count > 0) for count in counts]
+    spans = [_spans(count, length, overlap, longest) for count in counts]
     windows = [
         {name: padded(rows[at : at + size], size) for name, rows in inputs.items()}
         for inputs, (starts, size) in zip(sequences, spans)

@@ -88,16 +88,16 @@ def test_overlapping_windows_cover_every_row(count, length):
 
 
 @given(st.integers(1, 300), st.integers(8, 64))
-def test_windows_that_may_shrink_run_only_their_overlaps_twice(count, length):
+def test_windows_of_any_length_run_only_their_overlaps_twice(count, length):
     rows, sizes = np.arange(count, dtype=np.float32), []
 
     def network(windows):
         sizes.extend(len(window["x"]) for window in windows)
         return [2 * window["x"] for window in windows]
 
-    np.testing.assert_allclose(run_in_windows(network, [{"x": rows}], length, 4, True)[0], 2 * rows, rtol=1e-5)
-    assert max(sizes) <= length
-    assert 0 <= sum(sizes) - count - 4 * (len(sizes) - 1) < len(sizes)
+    np.testing.assert_allclose(run_in_windows(network, [{"x": rows}], length, 4, 2 * length)[0], 2 * rows, rtol=1e-5)
+    assert max(sizes) <= 2 * length
+    assert 0 <= sum(sizes) - max(count, length) - 4 * (len(sizes) - 1) < len(sizes)
 
 
 def test_tokens_follow_the_paper():

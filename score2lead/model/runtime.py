@@ -63,9 +63,8 @@ class Model:
         if network not in self._networks:
             self._networks[network] = self._load(source, network)
         overlap = min(int(window * _OVERLAP[network]), _MOST_OVERLAP.get(network, window))
-        is_free = source.takes_any_length(network)
-        longest = window * _LONGEST_WINDOW[network] if is_free else window
-        return run_in_windows(self._networks[network], sequences, longest, overlap, is_free)
+        longest = window * _LONGEST_WINDOW[network] if source.takes_any_length(network) else None
+        return run_in_windows(self._networks[network], sequences, window, overlap, longest)
 
     def shape_of(self, network: str) -> Shape:
         return self.source_of(network).shape(network)
