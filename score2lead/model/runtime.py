@@ -17,8 +17,8 @@ from score2lead.score import Array, Score
 from score2lead.shape import Shape
 from score2lead.windows import Inputs, Network, run_in_windows
 
-_OVERLAP = {"scorer": 1 / 12, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
-_MOST_OVERLAP = {"harmony": 24}  # rows; three bars are context enough
+_OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}  # of a window
+_MOST_OVERLAP = {"scorer": 32, "harmony": 24}  # rows; more gains nothing on validation data
 # In windows of its training. Longer ones have fewer overlaps to run twice, but attention knows no greater distance.
 _LONGEST_WINDOW = {"scorer": 1, "reviser": 2, "harmony": 2, "beats": 4}
 _DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -62,8 +62,9 @@ class Model:
         window = source.shape(network).window
         if network not in self._networks:
             self._networks[network] = self._load(source, network)
-        overlap = min(int(window * _OVERLAP[network]), _MOST_OVERLAP.get(network, window))
-        longest = window * _LONGEST_WINDOW[network] if source.takes_any_length(network) else None
+        overlap, longest = int(window * _OVERLAP[network]), None
+        if source.takes_any_length(network):
+            overlap, longest = min(overlap, _MOST_OVERLAP.get(network, window)), window * _LONGEST_WINDOW[network]
         return run_in_windows(self._networks[network], sequences, window, overlap, longest)
 
     def shape_of(self, network: str) -> Shape:
