@@ -19,10 +19,12 @@ score2lead prepare "$DATA/Lieder" -o corpora/songs --model runs/draft
 
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/default --config "$CONFIG"
 score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
-# The scorer goes on with bands that it has not met.
+# The scorer and the beat network go on with bands that they have not met.
 score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band1 --copies 3 --seed 1
 score2lead pretrain-encoder corpora/{pop,band1,sheets,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \
     --from runs/first --steps 6000 --learning-rate 1.5e-3 --seed 1
 score2lead train-reviser corpora/{pop,band1,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
-score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
+score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
+score2lead train-beats corpora/{pop,band1,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \
+    --from runs/first --steps 20000 --learning-rate 4e-3
 score2lead pretrain-decoder corpora/{pop,band,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
