@@ -13,7 +13,7 @@ import numpy as np
 from score2lead.analysis import Analysis, analyse
 from score2lead.edits.entries import Edits, EditsSource
 from score2lead.errors import InputError, naming
-from score2lead.model.runtime import Model
+from score2lead.model.runtime import Model, converting_device
 from score2lead.options import Options, listed
 from score2lead.read import read_file, read_score
 from score2lead.read.song import read_song
@@ -36,7 +36,7 @@ class Converter:
         self, model: str | os.PathLike[str] | None = None, *, device: str = "auto", threads: int = 1, **options: Any
     ) -> None:
         self.options = Options(**options)
-        self.model = Model(model, device, threads)
+        self.model = Model(model, converting_device(device), threads)
         self.selector = Selector(self.model)
 
     def convert(self, source: Source, title: str = "", edits: EditsSource | None = None) -> LeadSheet:

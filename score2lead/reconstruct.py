@@ -12,7 +12,7 @@ import torch
 from score2lead.errors import ModelError, naming
 from score2lead.logits import KEEP
 from score2lead.model.find import SKYLINE, find_model
-from score2lead.model.runtime import Model
+from score2lead.model.runtime import Model, resolve_device
 from score2lead.model.weights import load_network
 from score2lead.networks.fill import fill
 from score2lead.networks.generate import generate
@@ -33,7 +33,8 @@ def as_trained(model: str, k: float | None, device: str) -> Converter:
     networks = {} if model == SKYLINE else find_model(model).config["networks"]
     network, setting = ("scorer", "k") if "scorer" in networks else ("decoder", "skyline_k")
     trained_k = networks.get(network, {}).get("training", {}).get("settings", {}).get(setting, 1)
-    return Converter(model if "scorer" in networks else SKYLINE, device=device, k=trained_k if k is None else k)
+    scorer = model if "scorer" in networks else SKYLINE
+    return Converter(scorer, device=resolve_device(device), k=trained_k if k is None else k)
 
 
 def paper_sheet(converter: Converter, events: Events, outputs: Array) -> Array:

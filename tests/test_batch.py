@@ -11,7 +11,7 @@ from pathlib import Path, PureWindowsPath
 import pytest
 from scores import EXAMPLES, TUNE, midi
 
-from score2lead import InputError, ModelError
+from score2lead import Converter, InputError, ModelError
 from score2lead.batch.cluster import run_on_cluster
 from score2lead.batch.deadline import within
 from score2lead.batch.ledger import LEDGER
@@ -135,6 +135,12 @@ def test_inputs_on_windows_drives(names, places):
 def test_a_gpu_is_not_opened_by_every_core(monkeypatch):
     monkeypatch.setattr("score2lead.batch.run.usable_cores", lambda: 64)
     assert (default_workers("cpu"), default_workers("cuda")) == (64, 2)
+
+
+def test_a_gpu_converts_only_when_asked(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda program: f"/usr/bin/{program}")
+    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
+    assert [Converter(device=device).model.device for device in ("auto", "cuda")] == ["cpu", "cuda"]
 
 
 def test_work_within_a_time_limit():

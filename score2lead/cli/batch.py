@@ -20,7 +20,7 @@ from score2lead.cli.terminal import emit, progress, say
 from score2lead.errors import OptionError, OutputError
 from score2lead.files import appending_to, usable_cores
 from score2lead.model.find import chosen_name, portable_name
-from score2lead.model.runtime import resolve_device
+from score2lead.model.runtime import converting_device
 from score2lead.options import Options
 
 _MOST_THREADS = 4  # for one file, which has few windows
@@ -94,10 +94,7 @@ def _request(plan: Plan, options: Options, how: Execution) -> Request:
     )
     model = converter_for(request).model
     model.verify()
-    if how.cluster:
-        device = how.device
-    else:  # one file is done on the CPU before a GPU would have started
-        device = resolve_device(how.device) if plan.is_batch or how.device != "auto" else "cpu"
+    device = how.device if how.cluster else converting_device(how.device)
     return replace(request, device=device, fingerprint=fingerprint_of(model))
 
 

@@ -35,6 +35,11 @@ def resolve_device(name: str) -> str:
     return pick_device(name).type
 
 
+def converting_device(name: str) -> str:
+    """The networks are the lesser part of a conversion, so a GPU saves less than the cores that it leaves idle."""
+    return resolve_device("cpu" if name == "auto" else name)
+
+
 class Model:
     def __init__(self, name: str | os.PathLike[str] | None = None, device: str = "auto", threads: int = 1) -> None:
         self.name, self.device, self.threads = chosen_name(name), resolve_device(device), threads
