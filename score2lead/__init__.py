@@ -1,7 +1,5 @@
 """Turn a full score into a lead sheet: one staff of melody with chord symbols."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 

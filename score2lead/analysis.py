@@ -1,7 +1,5 @@
 """The stages that need no melody: meter, chords, keys and tokens."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from score2lead.chords.doubts import chord_doubts

@@ -1,7 +1,5 @@
 """Array routines that several stages share."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array

@@ -1,13 +1,11 @@
 """The song as it is played, stored once. Every output derives from a Chart. Times are in ticks."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from score2lead.instruments import instrument_name
 from score2lead.marks import SWING, SWING_16THS, Mark
@@ -17,9 +15,8 @@ from score2lead.symbols import Chord
 
 TICKS = 10080  # in a quarter note; divisible by every tuplet that is written
 SWUNG_PAIR = {SWING: TICKS, SWING_16THS: TICKS // 2}  # the length of a long and a short note, by feel
-Change = tuple[int, Chord | None]  # None is N.C.
+type Change = tuple[int, Chord | None]  # None is N.C.
 _NO_INSTRUMENT = "track|channel|part|staff|untitled|bridge|intro|verse|chorus|melody|solo"  # how such part names start
-Timed = TypeVar("Timed", bound=tuple)
 
 
 def bar_ticks(meter: Meter) -> int:
@@ -30,7 +27,7 @@ def beat_ticks(meter: Meter) -> int:
     return TICKS * 12 // meter.unit if meter.compound else min(TICKS * 4 // meter.unit, TICKS)
 
 
-def between(items: Sequence[Timed], start: int, end: int) -> Sequence[Timed]:
+def between[Timed: tuple](items: Sequence[Timed], start: int, end: int) -> Sequence[Timed]:
     """Of items in the order of their first field, a time, those from `start` up to `end`."""
     first, last = (bisect_left(items, edge, key=lambda item: item[0]) for edge in (start, end))
     return items[first:last]
@@ -98,7 +95,7 @@ class Symbol(NamedTuple):
 
 
 CUE, HIDDEN, BEAT_SLASH, RHYTHM_SLASH = "cue", "hidden", "beat slash", "rhythm slash"
-Voice = tuple[Symbol, ...]
+type Voice = tuple[Symbol, ...]
 
 
 class Texture(NamedTuple):

@@ -1,7 +1,5 @@
 """Finding files, and writes that either finish or leave nothing behind."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import stat
@@ -27,7 +25,7 @@ def is_stream(path: Path) -> bool:
     """Whether it is a pipe, a device or an open descriptor, which is written to and never replaced."""
     try:
         mode = path.stat().st_mode
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False
     return stat.S_ISFIFO(mode) or stat.S_ISCHR(mode) or os.path.abspath(path).startswith(_DESCRIPTORS)
 

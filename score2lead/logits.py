@@ -1,7 +1,5 @@
 """The numbers that a scorer gives each event."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array

@@ -1,7 +1,5 @@
 """Marks of expression: slurs, fermatas, dynamics, words, grace notes and the like."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from typing import NamedTuple
 

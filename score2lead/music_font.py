@@ -1,7 +1,5 @@
 """The signs of a music font (SMuFL) as ordinary text. They stand among words, where no other font can show them."""
 
-from __future__ import annotations
-
 import re
 
 _RUNS = {  # by the code of the first

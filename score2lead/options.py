@@ -1,7 +1,5 @@
 """Everything that a user can ask of one conversion."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The written page: what every writer is given."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The one module that chains the stages: read, meter, chords, score, select, transcribe and edit."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,7 +24,7 @@ from score2lead.sheet import LeadSheet
 from score2lead.song import Song, sheet_of
 from score2lead.transcribe.bars import without_count_in
 
-Source = str | os.PathLike[str] | bytes
+type Source = str | os.PathLike[str] | bytes
 
 
 class Converter:

@@ -3,8 +3,6 @@
 Spelled pitch classes are places on the line of fifths: F = -1, C = 0, G = 1, F sharp = 6, B flat = -2.
 """
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Rebuilding a full score from the paper's lead sheet, to hear and measure what that sheet preserves."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any

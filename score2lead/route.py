@@ -1,7 +1,5 @@
 """A song's form: which played bars share a written one, the signs that lead through them, and the sections."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

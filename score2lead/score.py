@@ -1,7 +1,5 @@
 """The columnar score that every stage shares. Times are in quarter notes unless a name says seconds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -14,7 +12,7 @@ from score2lead.marks import Mark
 from score2lead.pitches import Key
 from score2lead.symbols import Chord
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 UNSPELLED = -128
 NOTE = np.dtype(

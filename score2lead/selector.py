@@ -1,7 +1,5 @@
 """The stages that choose the melody: scoring every event, revising with the whole song in view, and selecting."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The shapes of the networks, as a model folder records them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

@@ -1,7 +1,5 @@
 """The lead sheet that users hold: a chart, and how it is to be shown."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """One input with its own options and edits, and the sheet that it becomes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 

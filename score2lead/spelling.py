@@ -1,7 +1,5 @@
 """Naming notes and chords from the key and the harmony."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import lru_cache
 from statistics import fmean

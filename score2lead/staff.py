@@ -1,7 +1,5 @@
 """What fits on a staff."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array

@@ -1,7 +1,5 @@
 """How a chart is to be shown: for whom, in which key, and on what paper."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 from unicodedata import east_asian_width

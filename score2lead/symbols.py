@@ -1,7 +1,5 @@
 """Chord symbols: their tones, their names, and reading them from text. Roots are spelled as in pitches.py."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """The paper's token representation: notes and one chord a beat, as rows of six fields."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from enum import IntEnum
 

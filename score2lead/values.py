@@ -1,7 +1,5 @@
 """Splitting the notes and rests of a bar into printed values, so that the beat shows."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import groupby
 from math import gcd

@@ -1,7 +1,5 @@
 """The chord classes of corpora, tokens and networks. A class keeps its number for good."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 

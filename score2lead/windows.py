@@ -1,15 +1,13 @@
 """Running a network over a sequence of any length, a window at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from score2lead.score import Array
 
-Inputs = dict[str, Array]
-Network = Callable[[list[Inputs]], list[Array]]  # from the inputs of windows to their outputs
+type Inputs = dict[str, Array]
+type Network = Callable[[list[Inputs]], list[Array]]  # from the inputs of windows to their outputs
 
 
 def padded(rows: Array, length: int, fill: float = 0) -> Array:

@@ -1,14 +1,12 @@
 """Running jobs on a Dask cluster."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
 from score2lead.batch.deadline import within
-from score2lead.batch.workers import Result, in_order
+from score2lead.batch.workers import in_order
 from score2lead.errors import InputError, OptionError, Score2LeadError
 
 _CONNECT_SECONDS, _POLL_SECONDS = 10, 2
@@ -19,7 +17,9 @@ class _NoWorkers(Exception):
     pass
 
 
-def run_on_cluster(jobs: Iterable[Callable[[], Result]], address: str, timeout: float) -> Iterator[Result | Exception]:
+def run_on_cluster[Result](
+    jobs: Iterable[Callable[[], Result]], address: str, timeout: float
+) -> Iterator[Result | Exception]:
     """Each job's result or error, in order. Dask gives the jobs of a worker that dies to another."""
     try:
         from distributed import Client, KilledWorker

@@ -1,15 +1,11 @@
 """A time limit for work that has no process of its own to kill."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from score2lead.errors import InputError
 
-Result = TypeVar("Result")
 _THREAD_NAME = "score2lead-deadline"
 _WAKE_SECONDS = 0.25  # Windows delivers Ctrl-C only between waits
 
@@ -18,7 +14,7 @@ def gave_up(seconds: float) -> InputError:
     return InputError(f"gave up after {seconds:g} seconds")
 
 
-def within(seconds: float, work: Callable[[], Result]) -> Result:
+def within[Result](seconds: float, work: Callable[[], Result]) -> Result:
     """The result of `work`, which runs in a thread. Past the limit it is abandoned: no thread can be stopped safely."""
     results: list[Result] = []
     errors: list[BaseException] = []

@@ -3,8 +3,6 @@
 A record names its sheet by the digest of its bytes, and is added before that sheet is written. So wherever a run
 stops, the sheet on disk has a record, and the sheets themselves carry nothing but music."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """From the inputs of a call to one output path for each score."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence

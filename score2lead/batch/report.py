@@ -1,7 +1,5 @@
 """The report of a batch: one line of JSON for each input."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Getting one outcome for every job, whatever happens to any of them."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor

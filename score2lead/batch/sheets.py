@@ -1,7 +1,5 @@
 """Deciding what to do about a sheet that exists, and writing one so that the next run can tell."""
 
-from __future__ import annotations
-
 import json
 import os
 from dataclasses import asdict, replace

@@ -1,7 +1,5 @@
 """From the inputs of a call to the scores that it means, each with its place in a mirrored tree."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath

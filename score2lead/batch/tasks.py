@@ -1,7 +1,5 @@
 """The work that a worker does. It returns bytes and writes nothing, so killing it leaves nothing behind."""
 
-from __future__ import annotations
-
 import json
 import time
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Running many small jobs in processes, so that one that hangs or dies takes no other with it."""
 
-from __future__ import annotations
-
 import multiprocessing
 import os
 import signal
@@ -10,16 +8,15 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from multiprocessing.connection import wait
-from typing import Any, TypeVar
+from typing import Any
 
 from score2lead.batch.deadline import gave_up
 from score2lead.errors import InputError
 
-Result = TypeVar("Result")
 _AHEAD = 32  # jobs in flight for each worker, which bounds memory
 
 
-def in_order(futures: Iterable[Any], ahead: int, outcome: Callable[[Any], Result]) -> Iterator[Result]:
+def in_order[Result](futures: Iterable[Any], ahead: int, outcome: Callable[[Any], Result]) -> Iterator[Result]:
     pending: deque[Any] = deque()
     for future in futures:
         pending.append(future)
@@ -29,7 +26,7 @@ def in_order(futures: Iterable[Any], ahead: int, outcome: Callable[[Any], Result
         yield outcome(pending.popleft())
 
 
-def run_locally(
+def run_locally[Result](
     jobs: Iterable[Callable[[], Result]], workers: int, timeout: float, fork: bool = True
 ) -> Iterator[Result | Exception]:
     """Each job's result or error, in order. Forked workers inherit what is already imported; CUDA forbids that."""

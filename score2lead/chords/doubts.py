@@ -1,7 +1,5 @@
 """The few stretches where the chords are likeliest to be wrong, with the next best chords for each."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import sigmoid

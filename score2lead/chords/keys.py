@@ -1,7 +1,5 @@
 """Key signatures: the file's where they fit the notes, otherwise estimated, with real modulations."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +11,7 @@ from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import UNSPELLED, Array, Score, index_at, run_starts
 from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
-Keys = tuple[tuple[float, Key], ...]
+type Keys = tuple[tuple[float, Key], ...]
 _Signatures = list[tuple[float, int]]  # from each time on, the sharps, negative for flats
 _SCALES = np.array([[(tone - tonic) % 12 in (0, 2, 4, 5, 7, 9, 11) for tone in range(12)] for tonic in range(12)])
 _MINOR_THIRD = CHORD_TONES[:, 3] & ~CHORD_TONES[:, 4]

@@ -1,7 +1,5 @@
 """From the harmony network's outputs to chords that change where a player would change."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import log_softmax, moving_sum, sigmoid, sticky_path

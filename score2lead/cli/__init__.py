@@ -1,7 +1,5 @@
 """The command line. Commands import what they need when they run, so that --help is instant."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal
@@ -21,7 +19,8 @@ def main() -> None:
     status = _run()
     if has_abandoned_work():  # shutting down under a running network can abort the interpreter
         os._exit(status)
-    gc.freeze()  # spares the collector a last pass over every imported object
+    if "torch" not in sys.modules:  # its extensions would report what is frozen as leaked
+        gc.freeze()  # spares the collector a last pass over every imported object
     sys.exit(status)
 
 

@@ -1,7 +1,5 @@
 """Carrying out a plan of conversions, and telling the user how it goes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
@@ -25,7 +23,7 @@ from score2lead.options import Options
 
 _MOST_THREADS = 4  # for one file, which has few windows
 
-Write = Callable[[bytes], None]
+type Write = Callable[[bytes], None]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Collecting the songs of a batch into one PDF."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from score2lead.cli.terminal import say

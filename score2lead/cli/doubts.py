@@ -1,12 +1,10 @@
 """Telling the user where to look. These work on the figures of a report, which a resumed batch also has."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-Figures = Mapping[str, Any]
+type Figures = Mapping[str, Any]
 _WORTH_SAYING = 0.35  # risk
 _MOST_DOUBTS, _MOST_SHEETS = 3, 5
 _WHOLE_TUNE = 0.9  # a lower melody confidence calls for a look at the sheet

@@ -67,7 +67,7 @@ def inspect(
         _show(sheet, figures)
 
 
-def _show(sheet: "LeadSheet", figures: dict[str, Any]) -> None:
+def _show(sheet: LeadSheet, figures: dict[str, Any]) -> None:
     from pretty_midi import note_number_to_name, program_to_instrument_name
 
     facts = {name: value for name, value in figures.items() if name not in ("parts", "doubts")} | {

@@ -46,7 +46,7 @@ def arrange(
     write_tasks(arranging_tasks(corpora, copies, seed), output, jobs, force)
 
 
-def write_tasks(tasks: "list[Task]", output: Path, jobs: int | None, force: bool = False) -> None:
+def write_tasks(tasks: list[Task], output: Path, jobs: int | None, force: bool = False) -> None:
     from score2lead.files import usable_cores
     from score2lead.training.corpus import write_corpus
     from score2lead.training.prepare import run_tasks

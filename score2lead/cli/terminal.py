@@ -1,7 +1,5 @@
 """Messages and progress on standard error, and data on standard output. Users' text is never markup."""
 
-from __future__ import annotations
-
 import io
 import re
 import sys

@@ -54,7 +54,7 @@ def stage_command(stage: str) -> Callable[..., None]:
     return command
 
 
-def run_stage(corpora: list[Path], run: Path, settings: "Settings") -> None:
+def run_stage(corpora: list[Path], run: Path, settings: Settings) -> None:
     from score2lead.training.stages import train_stage
 
     with progress(settings.stage, settings.steps) as advance:

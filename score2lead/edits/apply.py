@@ -1,7 +1,5 @@
 """Applying a song's edits in order, each to every pass of the written bars that it names."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,7 +10,7 @@ from score2lead.edits.music import with_chords, with_line, with_notes, with_octa
 from score2lead.errors import InputError
 from score2lead.route import Form
 
-LineOf = Callable[[Sequence[str], int, int], Sequence[Note]]  # the named parts' notes between two ticks
+type LineOf = Callable[[Sequence[str], int, int], Sequence[Note]]  # the named parts' notes between two ticks
 
 
 def with_meters(chart: Chart, edits: Sequence[BarEdit]) -> Chart:

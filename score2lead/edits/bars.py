@@ -1,7 +1,5 @@
 """Edits to the bars themselves: meter, key and sections. These come before the form is found."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The entries of an edits file, checked as far as that is possible without the song."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -21,7 +19,7 @@ from score2lead.score import Meter
 from score2lead.symbols import Chord, parse_chord
 
 HOLD = "."
-EditsSource = str | os.PathLike[str] | Mapping[str, Any]
+type EditsSource = str | os.PathLike[str] | Mapping[str, Any]
 
 _NUMBER, _SWITCH = (int, float), Allowed((bool,), "true or false")
 PARTS = Allowed((str, int, list, tuple), '"Flute", 3 or ["Flute", 3]')

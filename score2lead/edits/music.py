@@ -1,7 +1,5 @@
 """Edits to what the bars hold. Each is a function from a Chart to a Chart."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """TOML tables that people write by hand. A bad entry is reported with its line and with what is allowed."""
 
-from __future__ import annotations
-
 import re
 import tomllib
 from collections.abc import Iterator, Mapping

@@ -1,7 +1,5 @@
 """A Score as a plain MIDI file, which says nothing that a sheet is judged on but the meter."""
 
-from __future__ import annotations
-
 import numpy as np
 from mido import Message, MetaMessage
 

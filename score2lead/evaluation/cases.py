@@ -1,7 +1,5 @@
 """The files that the end-to-end evaluation converts, each with what its data set says of it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """Measuring finished sheets: whole files through `Converter.convert`, as a user would send them."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial

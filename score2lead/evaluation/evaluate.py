@@ -1,7 +1,5 @@
 """The paper's two tables, and this project's own melody and chord figures, as means over pieces in percent."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -31,8 +29,8 @@ from score2lead.training.corpus import Entry, open_corpora
 from score2lead.training.piece import SHORT_REST, Piece
 from score2lead.vocabulary import NO_CHORD_CLASS, is_named
 
-Figures = dict[str, float]
-Windows = Sequence[tuple[Array, Array]]  # tokens, and the mask of their lead sheet
+type Figures = dict[str, float]
+type Windows = Sequence[tuple[Array, Array]]  # tokens, and the mask of their lead sheet
 COPY = "copy"  # the control that hands back the sheet's notes as the score
 
 

@@ -1,7 +1,5 @@
 """The paper's experiment, with no labels: skyline against Lead-AE at k = 1 and k = 0.1, over several seeds."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,8 +11,8 @@ from score2lead.model.find import SKYLINE
 from score2lead.model.folder import ModelFolder
 from score2lead.training.settings import Settings
 
-Trainer = Callable[[list[Path], Path, Settings], None]
-Results = dict[str, list[Figures]]  # for each system, one row a seed
+type Trainer = Callable[[list[Path], Path, Settings], None]
+type Results = dict[str, list[Figures]]  # for each system, one row a seed
 BUDGETS = {"k1": 1.0, "k0.1": 0.1}
 _WINDOWS_A_PIECE = 24
 _FINE_TUNING_SHARE = 4  # of the joint stage's steps

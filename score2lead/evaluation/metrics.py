@@ -1,7 +1,5 @@
 """Pure metric functions on arrays. Two empty inputs agree perfectly."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import held

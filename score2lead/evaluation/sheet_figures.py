@@ -1,7 +1,5 @@
 """How well one finished sheet agrees with its labels, each as a share. docs/measuring.md defines them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -20,9 +18,9 @@ from score2lead.training.form import Phrases
 from score2lead.training.piece import SHORT_REST, Piece
 from score2lead.vocabulary import CLASSES, is_named
 
-Figures = dict[str, float]
-Attacks = Sequence[tuple[int, int]]  # tick and pitch
-Named = Sequence[tuple[float, str]]  # each lasts from its time until the next
+type Figures = dict[str, float]
+type Attacks = Sequence[tuple[int, int]]  # tick and pitch
+type Named = Sequence[tuple[float, str]]  # each lasts from its time until the next
 
 WHOLE_TUNE = 0.85  # the melody F1 from which a sheet is worth correcting
 _ONSET_TOLERANCE = 0.125  # quarter notes: a thirty-second

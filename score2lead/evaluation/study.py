@@ -1,7 +1,5 @@
 """Material for the paper's listening and reading studies: excerpts with two models' sheets, in blind order."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

@@ -1,10 +1,8 @@
 """What each network sees of a Score. Weights know a feature by its name, so one that changes needs a new name."""
 
-from __future__ import annotations
-
 from score2lead.score import Array
 
-Features = dict[str, Array]  # by name, a value for each note or event
+type Features = dict[str, Array]  # by name, a value for each note or event
 
 
 def prefixed(prefix: str, features: Features) -> Features:

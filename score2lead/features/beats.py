@@ -1,7 +1,5 @@
 """Frames of clock time for the beat network, which is told nothing that the file declares."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

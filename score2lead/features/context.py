@@ -1,7 +1,5 @@
 """The inputs of the reviser: the scorer's verdict on each note, set against its verdict on the whole song."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The inputs of Score2Lead: the paper's tokens, and the musical features that make a small network learn."""
 
-from __future__ import annotations
-
 from functools import cache
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Eighth-note frames of chroma for the harmony network."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 

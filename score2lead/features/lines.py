@@ -1,7 +1,5 @@
 """What each note does in its own part, which tells a tune and a bass from the chords between them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array, Score, run_starts

@@ -1,7 +1,5 @@
 """Picking a network's features by the names that its model lists."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 
 from score2lead.errors import ModelError

@@ -1,7 +1,5 @@
 """What the chord and beat networks say, and in which columns. A model lists its outputs by name."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """Each part seen as a whole, and over the few bars around a note, beside the other parts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import moving_sum, tally

@@ -1,7 +1,5 @@
 """What tells a sung line from a figure, a guide track or a backing voice: breaths, variety, and who follows whom."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import classes_of, group_maximum, tally

@@ -1,7 +1,5 @@
 """Tunes come back note for note far away, while accompaniments repeat their rhythm from bar to bar."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import tally

@@ -1,7 +1,5 @@
 """How each note stands to the notes around it: above and below, before and after."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import held

@@ -1,7 +1,5 @@
 """Finding a chart's form: its phrases, its sections, and the shortest route that is easy to follow."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What tells that a phrase starts with a bar. The weights in phrases.npz list these by name."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What is won and lost when two played bars share a written one."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Sequence
 
 import numpy as np

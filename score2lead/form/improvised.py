@@ -1,7 +1,5 @@
 """Improvised choruses. The player of a jazz tune also takes solos, which the scorer hears as more of the tune."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The one D.S. or D.C. that saves most. A route with more of them is hard to sight-read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How alike each two bars are."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass

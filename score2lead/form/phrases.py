@@ -1,7 +1,5 @@
 """Where phrases start: a small network's evidence for each bar, decoded with the lengths that phrases have."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 

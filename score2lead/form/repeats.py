@@ -1,7 +1,5 @@
 """Repeat signs and numbered endings: the ways to fold a passage, and the best set of them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import combinations, pairwise, takewhile
 from typing import NamedTuple

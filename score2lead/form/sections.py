@@ -1,7 +1,5 @@
 """From phrases to named sections."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """From a chart, its form and a style to the written page."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import groupby
 

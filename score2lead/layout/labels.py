@@ -1,7 +1,5 @@
 """What guides a reader through the written bars: section names, remarks, double bars and forced lines."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Sequence

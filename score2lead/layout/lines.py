@@ -1,7 +1,5 @@
 """Breaking the bars into lines, at a staff size that needs few pages and leaves no scrap on the last."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from itertools import accumulate

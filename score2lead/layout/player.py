@@ -1,7 +1,5 @@
 """A chart at concert pitch to the part that one player reads: key, octave, clef and chord shapes."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace

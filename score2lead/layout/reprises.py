@@ -1,7 +1,5 @@
 """Sections that return in a new key. The band needs their chords again, but the tune stands on the page already."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How much room music takes when it is engraved, in staff spaces. MuseScore needs more than verovio, and gets it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from score2lead.chart import TICKS, Symbol

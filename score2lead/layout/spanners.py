@@ -1,7 +1,5 @@
 """Slurs and wedges need both their ends on the page, and choosing a melody or folding it may take one away."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A bar's notes as printed symbols: notes, rests, slashes and cues."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from score2lead.chart import BEAT_SLASH, CUE, HIDDEN, Bar, Note, Syllable, Symbol, Voice, bar_ticks, beat_ticks
@@ -9,7 +7,7 @@ from score2lead.layout.verses import Sung
 from score2lead.marks import Mark
 from score2lead.values import SHAPES, split_bar
 
-Words = Mapping[int, tuple[Syllable, ...]]
+type Words = Mapping[int, tuple[Syllable, ...]]
 
 
 def melody_voice(bar: Bar, notes: Sequence[Note], words: Words, is_pickup: bool) -> Voice:

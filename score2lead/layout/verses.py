@@ -1,7 +1,5 @@
 """Stacking the words of each pass under the written notes."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Choosing what a written bar holds from the passes that share it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Putting a Score on a trustworthy grid of beats and bars. A MIDI header is only evidence."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 

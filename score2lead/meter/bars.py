@@ -1,7 +1,5 @@
 """Laying bars over a score, once their meter and downbeats are known."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +7,7 @@ import numpy as np
 
 from score2lead.score import EPSILON, Array, Clock, Meter, Score, bars_from_meters, run_starts
 
-Changes = list[tuple[float, Meter]]
+type Changes = list[tuple[float, Meter]]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """Giving freely played music its beats as a time axis."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How likely the tempo and the bar lines are to be wrong, and what they would be instead."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import sigmoid

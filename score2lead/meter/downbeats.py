@@ -1,7 +1,5 @@
 """Choosing the meter and the bar lines from how strongly each eighth note sounds like a downbeat."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 

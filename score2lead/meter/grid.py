@@ -1,7 +1,5 @@
 """Whether a file's notes lie on its own tick grid, and how far that grid is shifted."""
 
-from __future__ import annotations
-
 from statistics import fmean
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How far a file's own bars are believed, and what it takes to overrule them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

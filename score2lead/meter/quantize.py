@@ -1,7 +1,5 @@
 """Choosing for each beat the division that fits its onsets and is simplest to read."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array

@@ -1,7 +1,5 @@
 """The best run of beats through the beat network's outputs, with each beat's place in its bar."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import sigmoid

@@ -1,7 +1,5 @@
 """From what a user names to a model folder. Nothing here falls back to another model."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A model is a folder: config.json, and for each network its safetensors weights and exported graph."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Loading models from the Hugging Face Hub."""
 
-from __future__ import annotations
-
 import logging
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Publishing a model on the Hugging Face Hub."""
 
-from __future__ import annotations
-
 from huggingface_hub import HfApi
 
 from score2lead.errors import ModelError, OptionError

@@ -1,7 +1,5 @@
 """A loaded model: scores in, network outputs out."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Moving torch networks into and out of model folders."""
 
-from __future__ import annotations
-
 import copy
 import json
 import warnings

@@ -1,7 +1,5 @@
 """The beat network: dilated convolutions over frames of clock time."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional

@@ -1,7 +1,5 @@
 """From Lead2Roll's chances to the notes of a full score."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 from torch.nn import functional

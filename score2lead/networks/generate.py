@@ -1,7 +1,5 @@
 """Sampling full scores from Lead2Score, a batch at a time."""
 
-from __future__ import annotations
-
 import math
 
 import torch

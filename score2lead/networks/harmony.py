@@ -1,8 +1,6 @@
 """The harmony network: chords, key signatures and downbeats. It is equivariant to transposition,
 because the same weights read the music from the viewpoint of each of the twelve roots."""
 
-from __future__ import annotations
-
 import numpy as np
 import torch
 from torch import Tensor, nn

@@ -1,7 +1,5 @@
 """Layers that the networks share. Shapes: B batch, N length, D width, H heads."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -9,7 +7,7 @@ from torch.nn import functional
 from score2lead.shape import Shape
 from score2lead.tokens import BEAT, FIELD_SIZES, MAX_BEAT
 
-Rotation = tuple[Tensor, Tensor]  # cosines and sines, [B, 1, N, D / H]
+type Rotation = tuple[Tensor, Tensor]  # cosines and sines, [B, 1, N, D / H]
 
 
 class FieldEmbedding(nn.Module):
@@ -93,7 +91,10 @@ class Recurrence(nn.Module):
         self.out = nn.Linear(width, width)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + self.out(self.lstm(self.norm(x))[0])
+        # Whatever type is asked for, autocast runs cuDNN's LSTM in fp16, where small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            state = self.lstm(self.norm(x.float() if x.is_cuda else x))[0]
+        return x + self.out(state)
 
 
 class EncoderBlock(nn.Module):

@@ -4,8 +4,6 @@ It never sees the score, so all that it knows comes from the sheet. A transforme
 judged by the intervals between it and the sheet's notes nearby, which holds in every key and makes copying easy.
 """
 
-from __future__ import annotations
-
 import math
 
 import torch

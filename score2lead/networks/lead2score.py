@@ -1,7 +1,5 @@
 """Lead2Score: an encoder-decoder that writes the full score again from its lead sheet."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 

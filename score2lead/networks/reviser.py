@@ -1,7 +1,5 @@
 """The reviser: a second, far smaller pass that corrects the scorer with the whole song in view."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor, nn
 

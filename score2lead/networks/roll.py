@@ -1,7 +1,5 @@
 """A window of tokens as a piano roll with one frame an onset. Shapes: B batch, N events, T frames, P keys."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import torch

@@ -1,7 +1,5 @@
 """Score2Lead: numbers for every event of a window."""
 
-from __future__ import annotations
-
 import math
 
 import torch

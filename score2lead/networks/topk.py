@@ -1,7 +1,5 @@
 """The differentiable top-k of Lead-AE, over all onsets of a batch at once."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import torch

@@ -1,7 +1,5 @@
 """MIDI or MusicXML bytes to a Score. The content decides the format, never the file's name."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from score2lead import limits

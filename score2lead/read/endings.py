@@ -1,7 +1,5 @@
 """Numbered endings as a player reads them, where a file's brackets or numbers cannot be meant as they stand."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """One staff with chord symbols is a lead sheet already. It is read as it was written, with nothing inferred."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from math import gcd

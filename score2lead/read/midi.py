@@ -1,7 +1,5 @@
 """Standard MIDI files to a Score."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead import limits

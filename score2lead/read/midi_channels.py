@@ -1,7 +1,5 @@
 """The state of each MIDI channel over time, as a synthesizer would keep it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from enum import IntEnum
 from operator import itemgetter
@@ -22,7 +20,7 @@ _BEND_CENTRE, _DEFAULT_BEND_RANGE, _DEFAULT_VOLUME, _PEDAL_DOWN = 8192, 2, 100, 
 _WIDEST_SHIFT = 24  # semitones; the standards allow no more
 _PORT, _SEQUENCER_DATA, _YAMAHA_PORT = 0x21, 0x7F, b"\x43\x00\x01"
 
-Change = tuple[int, int, int, int]  # tick, place in the file, Control, value
+type Change = tuple[int, int, int, int]  # tick, place in the file, Control, value
 
 
 class Use(IntEnum):

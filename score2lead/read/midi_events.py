@@ -1,7 +1,5 @@
 """A forgiving reader of Standard MIDI File chunks and events."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass, field
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """Lyric and karaoke events to syllables, with the file's own words, lines and verses."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Key presses and releases to notes as they sound: bent, tuned, and held by the pedal."""
 
-from __future__ import annotations
-
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
@@ -14,7 +12,7 @@ from score2lead.read.midi_events import Control, Track
 from score2lead.score import Array
 
 PRESS = np.dtype([("start", "i8"), ("end", "i8"), ("pitch", "i8"), ("velocity", "i8")])  # times in ticks
-TimeAxis = Callable[[ArrayLike], Array]  # from ticks to quarter notes
+type TimeAxis = Callable[[ArrayLike], Array]  # from ticks to quarter notes
 
 _ALL_NOTES_OFF = (Control.SOUND_OFF, Control.NOTES_OFF)
 _IN_TUNE = 0.35  # semitones: room for vibrato on a bent note, while a slide stays that near no pitch for long

@@ -1,7 +1,5 @@
 """Tracks and channels to parts: instruments, kits and sound effects."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What GS, XG and General MIDI 2 system exclusive messages tell the channels of a synthesizer."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The text events of a MIDI file, decoded, and the names that they give to parts."""
 
-from __future__ import annotations
-
 import re
 from enum import IntEnum
 from typing import NamedTuple
@@ -41,7 +39,7 @@ class Text(NamedTuple):
     channel: int | None  # where a channel prefix picks one of the several channels that its track plays
 
 
-Names = dict[tuple[int, int | None], str]  # by track and channel; None stands for the whole track
+type Names = dict[tuple[int, int | None], str]  # by track and channel; None stands for the whole track
 
 
 def read_texts(tracks: list[Track], encoding: str | None) -> list[Text]:

@@ -1,7 +1,5 @@
 """Finding the song's name among a MIDI file's tags and track names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

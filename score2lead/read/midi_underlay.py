@@ -1,7 +1,5 @@
 """Giving each word its own time, where a lyric event holds a whole line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

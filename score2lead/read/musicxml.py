@@ -1,7 +1,5 @@
 """MusicXML to a Score: parts aligned by bar, repeats and jumps followed, ties joined."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 import numpy as np
@@ -16,7 +14,7 @@ from score2lead.score import BAR, EPSILON, NOTE, UNSPELLED, Array, Clock, Lyric,
 _GENERIC_DRUM = 38
 _LONGEST_TIE_GAP = 4  # quarter notes; a broken chord's notes are tied across the ones between
 
-Played = list[tuple[float, int]]  # start, and index of the written bar
+type Played = list[tuple[float, int]]  # start, and index of the written bar
 
 
 def read_musicxml(data: bytes) -> Score:

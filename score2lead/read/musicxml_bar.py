@@ -1,7 +1,5 @@
 """One part's <measure> elements to rows."""
 
-from __future__ import annotations
-
 import math
 import re
 from itertools import groupby

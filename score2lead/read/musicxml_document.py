@@ -1,7 +1,5 @@
 """A MusicXML file as its written bars, with all parts aligned, and the order in which they are played."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """What a MusicXML bar holds, as plain rows timed in quarter notes from its start."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple
 

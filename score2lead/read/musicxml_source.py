@@ -1,7 +1,5 @@
 """Plain or compressed MusicXML as a stream of elements, with no entity or external reference resolved."""
 
-from __future__ import annotations
-
 import zipfile
 import zlib
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Small MusicXML elements to values: numbers, pitches, meters, chord symbols and signs."""
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import replace

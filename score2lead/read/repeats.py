@@ -1,7 +1,5 @@
 """Repeat signs, numbered endings and jumps: reading them, and the order in which they have the bars played."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

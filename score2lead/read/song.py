@@ -1,7 +1,5 @@
 """Telling a lead sheet, which is only engraved again, from a score to make one of."""
 
-from __future__ import annotations
-
 from score2lead.chart import Chart
 from score2lead.read import midi_in, read_score, within_limits
 from score2lead.route import Form

@@ -1,7 +1,5 @@
 """The paper's rule: how many events an onset may keep, and the deterministic top-k."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

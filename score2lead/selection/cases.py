@@ -1,7 +1,5 @@
 """The four ways to a tune: the user chose its parts, the file names them, it is all there is, or it must be found."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How much of the chosen line is right, by bar and by song, and which stretches are worth checking."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import classes_of, group_maximum, logit, sigmoid

@@ -1,7 +1,5 @@
 """The further notes that `--k` keeps beneath the melody: those from which the score is best rebuilt."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import held

@@ -1,7 +1,5 @@
 """What the file, or the user, says about where the melody is."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Keeping accompaniment off the sheet where the tune rests. `sung` marks the notes of the main tune."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import classes_of

@@ -1,7 +1,5 @@
 """Decoding one coherent line from the probability that each note leads."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.arrays import tally

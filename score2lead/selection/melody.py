@@ -1,7 +1,5 @@
 """From a scorer's numbers to the notes and chords that go on the sheet."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

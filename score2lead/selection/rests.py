@@ -1,7 +1,5 @@
 """Top lines, and the rests in them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array, run_starts

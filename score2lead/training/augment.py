@@ -1,7 +1,5 @@
 """Random changes to a piece. Cues are hidden at random, since a model that always has them fails without them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Batches as a pure function of the seed and step, which is what makes resuming exact."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -17,8 +15,8 @@ from score2lead.training.piece import Piece
 from score2lead.training.settings import Settings
 from score2lead.windows import Inputs
 
-Batch = dict[str, torch.Tensor]
-Cutter = Callable[[Piece, Generator], list[Inputs]]
+type Batch = dict[str, torch.Tensor]
+type Cutter = Callable[[Piece, Generator], list[Inputs]]
 _MOST_STEPS_A_ROUND, _MOST_WINDOWS_A_ROUND = 100, 1600  # so many of the scorer's windows take half a gigabyte
 
 

@@ -1,7 +1,5 @@
 """What the beat network learns from, and what it minimises."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The model card that a run starts with."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from score2lead.files import write_atomically

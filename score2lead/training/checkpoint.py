@@ -1,7 +1,5 @@
 """A stage's whole state in one safetensors file, written atomically."""
 
-from __future__ import annotations
-
 import json
 import math
 import zlib

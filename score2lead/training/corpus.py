@@ -1,7 +1,5 @@
 """A prepared corpus: a folder with an index and one memory-mapped file for each column."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import tempfile

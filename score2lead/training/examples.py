@@ -1,7 +1,5 @@
 """A piece to the windows of inputs and targets that each stage learns from."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 

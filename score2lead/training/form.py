@@ -1,7 +1,5 @@
 """Training the network that finds where phrases start, on the labels of Dsqvival/hierarchical-structure-analysis."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -30,7 +28,7 @@ _SHIFTS_TRIED, _FURTHEST_DRIFT, _NOTES_FOR_A_NEW_SHIFT = 40, 12 * TICKS, 6.0
 _NEAR = 2.1 * TICKS  # their bar lines can be half a bar out
 _WIDTH, _DROPOUT, _WEIGHT_DECAY, _RATE, _BATCH, _EPOCHS = 96, 0.25, 0.2, 3e-3, 256, 10
 
-Phrases = list[tuple[int, str]]  # the tick at which each starts, and its letter
+type Phrases = list[tuple[int, str]]  # the tick at which each starts, and its letter
 
 
 class Example(NamedTuple):

@@ -1,7 +1,5 @@
 """The device, precision and process group that a stage runs on."""
 
-from __future__ import annotations
-
 import atexit
 import os
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What the harmony network learns from, and what it minimises."""
 
-from __future__ import annotations
-
 import numpy as np
 import torch
 from numpy.random import Generator

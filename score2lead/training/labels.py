@@ -1,7 +1,5 @@
 """Giving a piece the labels that its user wrote, in a labels file or as edits."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The ways in which files present a labelled piece, and which the data sets lack: verses, hands, pedal, clips."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The one training loop that every stage runs."""
 
-from __future__ import annotations
-
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

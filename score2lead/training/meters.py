@@ -1,7 +1,5 @@
 """Meters that the data sets hardly have, made by cutting the ends off the bars of those that they do have."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

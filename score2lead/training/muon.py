@@ -3,8 +3,6 @@
 torch.optim.Muon always computes in bf16, which takes half of a training step on a CPU that only emulates it.
 It also takes one matrix at a time, which keeps a GPU waiting."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What each stage minimises. Every objective returns named figures, of which `loss` is the one to descend."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 
@@ -18,7 +16,7 @@ from score2lead.training.batches import Batch
 from score2lead.training.examples import IGNORED
 from score2lead.training.rebuilding import blame, roll_errors
 
-Figures = dict[str, Tensor]
+type Figures = dict[str, Tensor]
 _TUNE_WEIGHT, _MASK_WEIGHT = 0.5, 0.2  # beside the leading line, which is what the sheet shows
 _PLAYER_WEIGHT = 0.01  # its head stands apart, so this only keeps it from deciding which validation is best
 

@@ -1,7 +1,5 @@
 """Tables of how often each thing happens to a piece."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any
 

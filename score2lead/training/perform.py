@@ -2,8 +2,6 @@
 
 The ranges of the random draws are meant to span real players, from the strictest to the freest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

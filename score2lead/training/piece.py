@@ -1,7 +1,5 @@
 """A score with whatever labels its data set gives."""
 
-from __future__ import annotations
-
 import zlib
 from dataclasses import dataclass, field, replace
 from enum import IntEnum

@@ -1,7 +1,5 @@
 """Making corpora: from folders of scores, and by arranging labelled pieces for a band."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -18,7 +16,7 @@ from score2lead.training.corpus import Entry, open_corpora
 from score2lead.training.datasets import Loader, chorales, find_pieces
 from score2lead.training.piece import Piece
 
-Task = tuple[str, Callable[[], list[Piece]]]  # a name to report, and the work
+type Task = tuple[str, Callable[[], list[Piece]]]  # a name to report, and the work
 _TIMEOUT_SECONDS = 600
 
 

@@ -1,7 +1,5 @@
 """How badly a decoder rebuilds a score from a sheet, and which of the sheet's choices are to blame."""
 
-from __future__ import annotations
-
 import torch
 from torch import Tensor
 from torch.nn import functional

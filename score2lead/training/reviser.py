@@ -1,7 +1,5 @@
 """The reviser's examples and loss. It learns from the scorer's mistakes."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 

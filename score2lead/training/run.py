@@ -1,7 +1,5 @@
 """A run's folder: whose it is, which stages it holds, and what each was built on."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,7 +38,7 @@ def _records_stage(path: Path) -> bool:
     """Version 0.1.0 left no mark, so its runs are known by their settings."""
     try:
         return {"stage", "shapes", "corpora"} <= json.loads(path.read_bytes()).keys()
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         return False
 
 

@@ -1,7 +1,5 @@
 """Training settings: a preset, then a TOML file, then flags. docs/training.md describes each."""
 
-from __future__ import annotations
-
 import json
 import tomllib
 from dataclasses import dataclass, field

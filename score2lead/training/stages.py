@@ -1,7 +1,5 @@
 """Setting a stage up: its networks, data and objective, and its place in a run's folder."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace

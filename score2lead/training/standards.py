@@ -1,7 +1,5 @@
 """Phrase labels that lead sheets give away: a tune of 16, 24 or 32 bars has a section every eight."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """The same chords in other textures, so that the harmony network learns them from what real players play."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """From the kept rows of a Score to a Chart."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

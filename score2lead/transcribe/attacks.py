@@ -1,7 +1,5 @@
 """The rhythm that a player meant: for each beat, the figure that fits its notes and that the piece is fond of."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

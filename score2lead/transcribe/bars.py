@@ -1,7 +1,5 @@
 """The chart's bars: where they begin and end, their markers, and what the band does in each."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The chart's chords: the source's own symbols where they cover the music, and the recognised ones elsewhere."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The stages' doubts in a musician's terms: bar numbers, and the edit that would take the runner-up."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Marks for the chart: those of the melody's own part, and the tempo."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
@@ -22,7 +20,7 @@ _TEMPO_WORDS = re.compile(
 _NEW_TEMPO = 1.12  # the least ratio that a player would notice as another tempo
 _STEADY, _LASTING_BARS = 1.08, 8  # a new tempo must hold within this ratio for so long, unlike a ritardando
 
-Marks = list[tuple[int, Mark]]
+type Marks = list[tuple[int, Mark]]
 
 
 def source_marks(score: Score, chart: Chart, timeline: Timeline, origin: int) -> Marks:

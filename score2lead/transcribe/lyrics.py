@@ -1,7 +1,5 @@
 """Putting syllables under their notes."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from itertools import groupby
 
@@ -16,7 +14,7 @@ from score2lead.transcribe.timeline import Timeline
 _REACH_ENGRAVED, _REACH_PLAYED = 0.02, 0.6
 _MOST_ON_A_NOTE = 16  # characters; further syllables belong to notes that the melody lacks
 
-Placed = tuple[list[tuple[Syllable, ...]], list[tuple[int, Syllable]]]
+type Placed = tuple[list[tuple[Syllable, ...]], list[tuple[int, Syllable]]]
 
 
 def syllables_of(score: Score, line: Line, timeline: Timeline) -> Placed:

@@ -1,7 +1,5 @@
 """How a line was played: how late, how evenly and with how much swing. Times are in beats."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Choosing octaves. A singable tune keeps one throughout, and anything else is fitted a phrase at a time."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

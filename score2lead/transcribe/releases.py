@@ -1,7 +1,5 @@
 """Where played notes end on paper: near their release, at the place that takes fewest ties and rests."""
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_right
 from functools import lru_cache

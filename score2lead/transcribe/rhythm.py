@@ -1,7 +1,5 @@
 """From a line's times in the score to written ones."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

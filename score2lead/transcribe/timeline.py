@@ -1,7 +1,5 @@
 """The sheet's bars and beats, and where each lies in the Score."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

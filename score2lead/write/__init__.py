@@ -1,7 +1,5 @@
 """A written Page to bytes, with one module for each format."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType

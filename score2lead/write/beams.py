@@ -1,7 +1,5 @@
 """Beaming a bar's notes by the beat."""
 
-from __future__ import annotations
-
 from itertools import accumulate, groupby
 
 from score2lead.chart import BEAT_SLASH, RHYTHM_SLASH, TICKS, Symbol, Voice, beat_ticks

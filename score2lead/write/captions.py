@@ -3,8 +3,6 @@
 verovio lets these touch the chords and run off the page, so they are set here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files

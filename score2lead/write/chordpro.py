@@ -1,7 +1,5 @@
 """ChordPro: a singer's sheet of every verse with its chords or, for a tune with no words, a grid of its bars."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

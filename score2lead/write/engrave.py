@@ -1,7 +1,5 @@
 """Pages as SVG: the heading, and the lines of music spread beneath it. Sizes are in millimetres."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from lxml import etree

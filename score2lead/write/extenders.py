@@ -1,13 +1,11 @@
 """Where the line after a held syllable must be told to stop, or it would run on under the notes of an interlude."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 
 from score2lead.page import WrittenBar
 
-Place = tuple[int, int]  # a bar's number, and a symbol's offset in it
+type Place = tuple[int, int]  # a bar's number, and a symbol's offset in it
 
 
 def extender_stops(bars: Sequence[WrittenBar]) -> dict[Place, list[int]]:

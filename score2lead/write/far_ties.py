@@ -1,7 +1,5 @@
 """A tie into a later ending or a coda, which verovio would draw through all the bars in between."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import replace

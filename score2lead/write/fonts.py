@@ -1,7 +1,5 @@
 """The fonts that a PDF is set in: Typst's own, and those of the machine."""
 
-from __future__ import annotations
-
 import unicodedata
 from functools import cache
 

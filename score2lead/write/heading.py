@@ -1,7 +1,5 @@
 """The texts above the first line, and where each stands. Sizes are in millimetres."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """JSON: the sheet as it is played, with each note's source and the chords as Harte labels."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 

@@ -1,7 +1,5 @@
 """MIDI at sounding pitch: a melody track and a chord track, in time with the source."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Timed messages to the bytes of a MIDI file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from io import BytesIO
 
@@ -10,7 +8,7 @@ import mido
 TICKS_A_QUARTER = 480
 DRUM_CHANNEL = 9
 MELODIC_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
-Timed = tuple[float, mido.Message | mido.MetaMessage]  # in quarter notes
+type Timed = tuple[float, mido.Message | mido.MetaMessage]  # in quarter notes
 _LONGEST_PERIOD = 2**24 - 1
 
 

@@ -1,7 +1,5 @@
 """MusicXML 4.0, with the same bytes for the same page."""
 
-from __future__ import annotations
-
 from lxml import etree
 from lxml.etree import _Element as Element
 

@@ -1,7 +1,5 @@
 """Chord symbols as MusicXML."""
 
-from __future__ import annotations
-
 from lxml.etree import _Element as Element
 
 from score2lead.pitches import Key, letter_and_alter

@@ -1,7 +1,5 @@
 """The written bars as MusicXML measures."""
 
-from __future__ import annotations
-
 from math import gcd
 
 from lxml.etree import _Element as Element

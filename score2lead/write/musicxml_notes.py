@@ -1,7 +1,5 @@
 """Notes, rests, slashes and their words as MusicXML."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from lxml.etree import _Element as Element

@@ -1,7 +1,5 @@
 """One sheet, or a book of them with contents and bookmarks, as PDF."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import typst

@@ -1,7 +1,5 @@
 """A piano roll of the score, with the chosen melody and the chords on top."""
 
-from __future__ import annotations
-
 import warnings
 from io import BytesIO
 

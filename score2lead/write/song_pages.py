@@ -1,7 +1,5 @@
 """One song's engraved pages, packed for a PDF of it alone or of a whole book."""
 
-from __future__ import annotations
-
 import json
 
 from lxml import etree

@@ -1,7 +1,5 @@
 """A song's words in the order that they are sung, as lines and stanzas with the page's chords among them."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -24,7 +22,7 @@ _FEWEST_INSTRUMENTAL_BARS = 3
 _FEWEST_SCREENS, _SHORTEST_VERSE = 8, 8
 _LONGEST_VERSE = 40  # written bars; a longer song is no hymn or standard, so its letters part stanzas too
 
-Line = list[str | Change]
+type Line = list[str | Change]
 
 
 class Stanza(NamedTuple):

@@ -1,7 +1,5 @@
 """Each line of music as an SVG image of its own, drawn by verovio and made readable by any viewer."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator

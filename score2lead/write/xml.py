@@ -1,7 +1,5 @@
 """Building XML. Text is only ever set through lxml, and so is never read as markup."""
 
-from __future__ import annotations
-
 from lxml import etree
 from lxml.etree import _Element as Element
 

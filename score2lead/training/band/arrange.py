@@ -1,7 +1,5 @@
 """Putting players together into one labelled band arrangement."""
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +19,7 @@ from score2lead.training.band.voices import add_interludes, add_thickened, add_v
 from score2lead.training.odds import odds
 from score2lead.training.piece import Piece, Role
 
-Player = Callable[[Song, Generator], Array]
+type Player = Callable[[Song, Generator], Array]
 
 
 def _busy_descant(song: Song, rng: Generator) -> Array:

@@ -1,7 +1,5 @@
 """Rhythm sections played by MMA (Musical MIDI Accompaniment) under a song's chords."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import subprocess

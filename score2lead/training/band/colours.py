@@ -1,7 +1,5 @@
 """Richer chords for a song, since the labelled sets hardly have the sevenths and tensions that bands play."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Small bands whose chords are hard to name: rootless voicings over a walking bass, and bare fifths."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

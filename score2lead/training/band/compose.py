@@ -2,8 +2,6 @@
 
 They also keep the scorer from learning that whatever a person composed is the tune."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

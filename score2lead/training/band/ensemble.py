@@ -1,7 +1,5 @@
 """The players of one arrangement: their instruments, their places in the mix, and what they have played."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Accompanying parts of the kinds that real arrangements have. Many are made to look like a tune."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike

@@ -1,7 +1,5 @@
 """The material that an arrangement is built on, and helpers that its players share."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import ClassVar
 

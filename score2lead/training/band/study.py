@@ -1,7 +1,5 @@
 """A song as a piano study: unbroken running notes, in which only contour and harmony show the beat."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

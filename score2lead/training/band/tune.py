@@ -1,7 +1,5 @@
 """The many ways in which a sequenced tune differs from its lead sheet."""
 
-from __future__ import annotations
-
 import numpy as np
 from numpy.random import Generator
 

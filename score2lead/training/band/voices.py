@@ -1,7 +1,5 @@
 """The front line of an arrangement: the tune, the voices that go with it, and what leads while it rests."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from score2lead.score import Array

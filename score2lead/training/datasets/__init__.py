@@ -1,7 +1,5 @@
 """Finding what a source folder holds. Known data sets are recognised by their public layouts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,7 +13,7 @@ from score2lead.training.datasets import hauptstimme, lieder, openhymnal, own, p
 from score2lead.training.datasets.splits import song_split, stem_split, work_split
 from score2lead.training.piece import Piece
 
-Loader = Callable[[], Piece]
+type Loader = Callable[[], Piece]
 
 
 class Found(NamedTuple):

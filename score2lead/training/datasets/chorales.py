@@ -1,7 +1,5 @@
 """The Bach chorales that come with music21, with their sopranos as the melody."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

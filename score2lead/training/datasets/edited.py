@@ -1,7 +1,5 @@
 """A corrected song as labels. Whoever corrected its melody, or its chords, is taken to have checked all of them."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import cache
 from pathlib import Path

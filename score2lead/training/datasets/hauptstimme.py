@@ -1,7 +1,5 @@
 """Hauptstimme: orchestral movements, with labels of which part leads from where."""
 
-from __future__ import annotations
-
 import csv
 from collections import defaultdict
 from pathlib import Path

@@ -1,7 +1,5 @@
 """OpenScore Lieder, where the part with lyrics is the melody."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

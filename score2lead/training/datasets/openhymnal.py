@@ -1,7 +1,5 @@
 """The Open Hymnal: four-part hymns as ABC, whose first voice is the tune."""
 
-from __future__ import annotations
-
 import glob
 import re
 import shutil

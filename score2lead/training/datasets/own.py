@@ -1,7 +1,5 @@
 """Any other score: unlabelled, a lead sheet that is its own label, or labelled by a file beside it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,6 +58,6 @@ def _labelled(piece: Piece, table: Table) -> Piece:
     with table.reading("chords"):
         try:
             chords = [(float(start), str(symbol)) for start, symbol in labels.get("chords", ())]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"chords must be like {_CHORDS}") from None
         return with_chords(piece, [(start, parse_chord(symbol)) for start, symbol in chords]) if chords else piece

@@ -1,7 +1,5 @@
 """POP909's melody labels, carried onto the bars, keys and chords of POP909-CL."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from dataclasses import replace
 from io import BytesIO

@@ -1,7 +1,5 @@
 """Held-out composers and works. One table serves every data set, since pieces appear in several."""
 
-from __future__ import annotations
-
 import re
 import zlib
 from pathlib import Path

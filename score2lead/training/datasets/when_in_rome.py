@@ -1,7 +1,5 @@
 """When in Rome: scores with Roman-numeral analyses, turned into chord symbols."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from pathlib import Path
 
@@ -19,7 +17,7 @@ from score2lead.vocabulary import CHORD_TONES, match_pitch_classes
 
 _FIT_OF_PIECE, _FIT_OF_PASSAGE = 0.7, 0.62  # share of note time that lies in the labelled chord
 
-Analysis = dict[int, list[tuple[float, tuple[int, int, int]]]]  # by bar number: place, and root, quality and bass
+type Analysis = dict[int, list[tuple[float, tuple[int, int, int]]]]  # by bar number: place, and root, quality and bass
 
 
 def load(path: Path) -> Piece:
