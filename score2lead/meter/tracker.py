@@ -59,23 +59,25 @@ def _best_path(place_gains: Array, waiting_costs: Array) -> Array:
     """Dynamic programming over each beat's step, the gap before it, and its place in the bar."""
     (steps, count), longest = place_gains.shape, int(_GAPS[-1])
     changes = _change_costs()
-    drifts = _DRIFT * np.log(_GAPS[:, None] / _STEPS_A_BEAT) ** 2
-    waited = np.cumsum(np.append(np.zeros(longest), waiting_costs)).astype(np.float32)[:, None, None]
-    # Both are [step, gap, place]. `arrived` is the best total with a beat at that step. `ready` is the best from
+    drifts = (_DRIFT * np.log(_GAPS / _STEPS_A_BEAT) ** 2).astype(np.float32)
+    gains = place_gains.T[:, :, None].astype(np.float32)
+    waited = np.cumsum(np.append(np.zeros(longest), waiting_costs)).astype(np.float32)[:, None]
+    # Both are [place, step, gap]. `arrived` is the best total with a beat at that step. `ready` is the best from
     # which that gap may start there and lead to that place, whether from a beat or from the end of a pause.
-    arrived, ready = (np.zeros((longest + steps, len(_GAPS), count), np.float32) for _ in range(2))
-    resting = np.full((1, len(_GAPS), count), -np.inf, np.float32)
+    arrived, ready = (np.zeros((count, longest + steps, len(_GAPS)), np.float32) for _ in range(2))
+    resting, earlier = np.full((count, 1, len(_GAPS)), -np.inf, np.float32), np.arange(count) - 1
+    origins = (np.arange(_GAPS[0])[:, None] + longest - _GAPS) * len(_GAPS) + np.arange(len(_GAPS))
     for first in range(0, steps, _GAPS[0]):  # no beat depends on another within the shortest gap
-        block = slice(first, min(first + _GAPS[0], steps))
-        now = np.arange(block.start, block.stop) + longest
-        totals = ready[now[:, None] - _GAPS, np.arange(len(_GAPS))] - drifts
-        arrived[now] = totals = (totals + place_gains[block, None]).astype(np.float32)
-        resting = np.maximum(np.maximum.accumulate(totals + waited[now]), resting[-1])
-        leaving = np.maximum(totals, resting - waited[now] - _PAUSE)
-        leaving = np.maximum(np.roll(leaving, 1, 2), leaving.max(2, keepdims=True) - _SLIP)
-        by_gap = np.ascontiguousarray(leaving.transpose(1, 0, 2)).reshape(len(_GAPS), 1, -1)
-        ready[now] = (by_gap - changes[:, :, None]).max(0).reshape(len(_GAPS), -1, count).transpose(1, 0, 2)
-    return _traced_back(arrived, waited, changes) - longest
+        size = min(int(_GAPS[0]), steps - first)
+        now = slice(longest + first, longest + first + size)
+        totals = ready.reshape(count, -1).take(origins[:size] + first * len(_GAPS), 1)
+        arrived[:, now] = totals = totals - drifts + gains[:, first : first + size]
+        resting = np.maximum(np.maximum.accumulate(totals + waited[now], 1), resting[:, -1:])
+        leaving = np.maximum(totals, resting - (waited[now] + _PAUSE))
+        leaving = np.maximum(leaving[earlier], leaving.max(0) - _SLIP)
+        by_gap = np.ascontiguousarray(leaving.reshape(-1, len(_GAPS)).T)[:, None]
+        ready[:, now] = (by_gap - changes[:, :, None]).max(0).T.reshape(count, size, -1)
+    return _traced_back(arrived.transpose(1, 2, 0), waited[:, None], changes) - longest
 
 
 def _traced_back(arrived: Array, waited: Array, changes: Array) -> Array:

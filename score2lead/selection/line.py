@@ -33,13 +33,13 @@ def best_line(notes: Array, step: Array, chance: Array) -> Array:
         if first and totals[first - 1] - _PART_CHANGE > distant_total:
             distant, distant_total = first - 1, totals[first - 1] - _PART_CHANGE
         before, best = distant, distant_total
-        for other in range(first, here):
-            if totals[other] > best and steps[other] < steps[here]:
+        for other in range(here - 1, first - 1, -1):  # the nearest are likeliest, and rule most others out
+            if totals[other] >= best and steps[other] < steps[here]:
                 leaps = abs(pitches[other] - pitches[here]) > OCTAVE
                 cost = _PART_CHANGE * (parts[other] != parts[here]) + _WIDE_LEAP * leaps
                 breathes = onsets[here] - onsets[other] - durations[other] >= _BREATH
                 total = totals[other] - cost * (_AFTER_A_BREATH if breathes else 1)
-                if total > best:
+                if total >= best and total > distant_total:
                     before, best = other, total
         totals.append(best + gain)
         came_from.append(before)
