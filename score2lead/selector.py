@@ -8,7 +8,7 @@ from score2lead.analysis import Analysis
 from score2lead.arrays import logit, moving_sum, sigmoid
 from score2lead.features.context import reviser_inputs
 from score2lead.features.events import scored_events, scorer_inputs
-from score2lead.features.repetition import pooled_over_repeats
+from score2lead.features.repetition import originals, pooled_over_repeats
 from score2lead.logits import KEEP, LEAD, TUNE, note_events, skyline_scores, unscored_outputs
 from score2lead.model.runtime import Model
 from score2lead.score import Array
@@ -54,10 +54,12 @@ class Selector:
             seen &= needed is None or _around(each, needed[index])
             if seen.any():
                 columns = scorer_inputs(each.score, each.chords, each.events, self._shape)
-                inputs.append({name: rows[seen] for name, rows in columns.items()})
-                places.append((index, seen))
-        for (index, seen), rows in zip(places, self.model.run("scorer", inputs) if inputs else ()):
-            outputs[index][seen] = rows
+                firsts = originals(each.score, each.events, seen) if self._shape.thinned else np.arange(seen.sum())
+                new, copied_from = np.unique(np.flatnonzero(seen)[firsts], return_inverse=True)
+                inputs.append({name: rows[new] for name, rows in columns.items()})
+                places.append((index, seen, copied_from))
+        for (index, seen, copied_from), rows in zip(places, self.model.run("scorer", inputs) if inputs else ()):
+            outputs[index][seen] = rows[copied_from]
         return outputs
 
     def select(

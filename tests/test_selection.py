@@ -5,9 +5,10 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import EXAMPLES, HARMONY, TUNE, midi
+from scores import EXAMPLES, HARMONY, TUNE, line, midi
 
 from score2lead import Converter, OptionError
+from score2lead.features.repetition import originals
 from score2lead.networks.topk import relaxed_top_k
 from score2lead.read import read_score
 from score2lead.score import CHORD, NOTE
@@ -147,3 +148,30 @@ def test_further_notes_lie_beneath_the_melody_and_unisons_are_written_once(conve
     assert max(map(len, stacks)) in (2, 3)
     assert all(len({pitch % 12 for pitch in stack}) == len(stack) and stack[0] == max(stack) for stack in stacks)
     assert {len(note.pitches) for note in convert(source, k=0.1).notes} == {1}
+
+
+@given(st.lists(st.sampled_from([60, 64]), min_size=1, max_size=16))
+def test_a_note_copies_only_the_same_note_between_the_same_bars(pitches):
+    score = read_score(midi(line(pitches, [4] * len(pitches))))
+    found = originals(score, tokenize(score, np.zeros(0, CHORD)), np.ones(len(pitches), bool))
+    passages = [pitches[at - 1 : at + 2] if 0 < at < len(pitches) - 1 else at for at in range(len(pitches))]
+    assert found.tolist() == [passages.index(passage) for passage in passages]
+
+
+def test_an_exact_repeat_is_scored_once(monkeypatch):
+    converter, scored = Converter(), []
+    run = converter.model.run
+
+    def counting(network, sequences):
+        scored.extend(len(inputs["tokens"]) for inputs in sequences if network == "scorer")
+        return run(network, sequences)
+
+    monkeypatch.setattr(converter.model, "run", counting)
+    for passes in (2, 6):
+        voices = [
+            [(at + 32 * turn, *rest) for turn in range(passes) for at, *rest in voice] for voice in (TUNE, HARMONY)
+        ]
+        assert [note.pitches[-1].midi for note in converter.convert(midi(*voices)).notes] == [
+            note[2] for note in voices[0]
+        ]
+    assert scored[0] == scored[1]

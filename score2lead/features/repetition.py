@@ -1,11 +1,13 @@
 """Tunes come back note for note far away, while accompaniments repeat their rhythm from bar to bar."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from score2lead.arrays import tally
 from score2lead.features import Features
-from score2lead.score import Array, place_in_bar
-from score2lead.tokens import to_steps
+from score2lead.score import Array, Score, place_in_bar
+from score2lead.tokens import DURATION, PITCH, STEPS_A_BEAT, Events, to_steps
 
 _BARS_COMPARED = 256  # with each other, which keeps long pieces linear
 _LOOKALIKES = 3
@@ -15,6 +17,7 @@ _NEIGHBOUR_BAR = 0.5  # its weight in a passage's likeness
 _ALIKE = 0.4  # the least likeness of two passages' lines at which they count as one
 _FAINT_LINE = 0.5  # added to a passage's likeness to itself, so that nearly empty ones resemble nothing
 _HOPELESS = 0.01  # a note with less chance takes no part in pooling
+_SAME_BARS_AROUND = 1  # on each side of a bar that is a copy, so that it stands where its original does
 _LONGEST_NOTE = 60  # steps; longer ones count as equally long
 
 
@@ -80,6 +83,20 @@ def _passage_likeness(alike: Array) -> Array:
 def _bar_contents(bar: Array, cell: Array, weights: Array | None = None) -> tuple[Array, Array]:
     column = np.unique(cell, return_inverse=True)[1] % _HASHED_COLUMNS
     return np.minimum(tally(bar, column, (bar.max() + 1, column.max() + 1), weights), 1), column
+
+
+def originals(score: Score, events: Events, among: Array) -> Array:
+    """For each of these note events, the first of them that it repeats exactly, with all that sounds around it."""
+    bar, place = place_in_bar(score.bars, events.step[among] / STEPS_A_BEAT)
+    parts = score.notes["part"][events.row[among]]
+    rows = np.column_stack([to_steps(place), events.tokens[among][:, [PITCH, DURATION]], parts])
+    edges = np.searchsorted(bar, np.arange(bar[-1] + 2)).tolist()
+    contents = [rows[start:end].tobytes() for start, end in pairwise(edges)]
+    found, firsts = np.arange(len(rows)), dict[tuple[bytes, ...], int]()
+    for at in range(_SAME_BARS_AROUND, len(contents) - _SAME_BARS_AROUND):
+        first = firsts.setdefault(tuple(contents[at - _SAME_BARS_AROUND : at + _SAME_BARS_AROUND + 1]), at)
+        found[edges[at] : edges[at + 1]] -= edges[at] - edges[first]
+    return found
 
 
 def pooled_over_repeats(notes: Array, bars: Array, chance: Array) -> tuple[Array, Array]:
