@@ -12,7 +12,7 @@ from score2lead.score import UNSPELLED, Array, Score, index_at, run_starts
 from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
 
 type Keys = tuple[tuple[float, Key], ...]
-_Signatures = list[tuple[float, int]]  # from each time on, the sharps, negative for flats
+type _Signatures = list[tuple[float, int]]  # from each time on, the sharps, negative for flats
 _SCALES = np.array([[(tone - tonic) % 12 in (0, 2, 4, 5, 7, 9, 11) for tone in range(12)] for tonic in range(12)])
 _MINOR_THIRD = CHORD_TONES[:, 3] & ~CHORD_TONES[:, 4]
 _MODULATION_COST = 90.0  # nats over eighth-note frames: about six bars that are plainly in another key

@@ -33,8 +33,7 @@ class ChordChances:
         self.plain = np.unique(plain)
         members = (plain[:, None] == self.plain).astype(np.float32)
         self.of_plain = np.log(np.exp(self.of_class) @ members + np.float32(1e-30))  # [frames, roots, plain classes]
-        by_bass = np.ascontiguousarray(logits.bass.T)  # NumPy is slow to reduce a short last axis
-        self.of_bass = np.ascontiguousarray(log_softmax(by_bass, 0).T) - np.float32(_SLASH_COST) * (np.arange(12) > 0)
+        self.of_bass = log_softmax(logits.bass) - np.float32(_SLASH_COST) * (np.arange(12) > 0)
 
 
 def recognise_chords(score: Score, logits: HarmonyLogits) -> Array:

@@ -112,7 +112,7 @@ def _drum_accents(playing: _Playing) -> Array:
     return playing.pulses(playing.score.clock.to_seconds(kit["onset"]) * FRAMES_A_SECOND, (kit["velocity"] / 90) ** 3)
 
 
-_Feature = Callable[[_Playing], Array]
+type _Feature = Callable[[_Playing], Array]
 _FORMAT_1: dict[str, _Feature] = {
     "onsets": lambda playing: playing.onsets,
     "long": lambda playing: playing.struck(playing.seconds),

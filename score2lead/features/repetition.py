@@ -86,7 +86,7 @@ def _bar_contents(bar: Array, cell: Array, weights: Array | None = None) -> tupl
 
 
 def originals(score: Score, events: Events, among: Array) -> Array:
-    """For each of these note events, the first of them that it repeats exactly, with all that sounds around it."""
+    """For each of these note events, the first that it repeats with all of them around it. Loudness may differ."""
     bar, place = place_in_bar(score.bars, events.step[among] / STEPS_A_BEAT)
     parts = score.notes["part"][events.row[among]]
     rows = np.column_stack([to_steps(place), events.tokens[among][:, [PITCH, DURATION]], parts])

@@ -23,7 +23,7 @@ _PAGE, _MILLIMETRE, _SCRAP = 14.0, 4.0, 10.0  # a further page; a smaller staff;
 _THIRD_PAGE, _IN_SMALL_PRINT = 30.0, 8.0  # further costs; the second is for each page, and for two at least
 _MOST_PLANNED_BARS = 400  # past so many, one page more or less does not matter
 
-_Lines = list[list[tuple[float, int]]]  # for each bar, the cost and the end of each line that may start there
+type _Lines = list[list[tuple[float, int]]]  # for each bar, the cost and the end of each line that may start there
 
 
 class Plan(NamedTuple):

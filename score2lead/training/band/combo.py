@@ -43,7 +43,9 @@ def combo(piece: Piece, rng: Generator, front_line: Callable[[Song, Generator], 
     return replace(song.piece, kind="band", score=score, bars_labelled=True).with_notes(notes, roles)
 
 
-_Arrangement = tuple[Song, float, list[tuple[int, Array]], Array]  # the chords, bpm, programs with notes, and drums
+type _Arrangement = tuple[
+    Song, float, list[tuple[int, Array]], Array
+]  # the chords, bpm, programs with notes, and drums
 
 
 def _jazz(song: Song, rng: Generator) -> _Arrangement:
