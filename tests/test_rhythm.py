@@ -43,6 +43,19 @@ def test_a_soloist_who_lays_back_is_written_on_the_beat(played):
     assert melody(played(by_hand(PHRASE, 0, 0.025, lag=0.11))) == onsets_and_classes(PHRASE)
 
 
+def test_a_soloist_who_pushes_and_then_drags_is_written_as_meant(played):
+    notes = line([72, 74, 76, 77, 76, 74] * 24, [0.75, 0.75, 0.5, 0.5, 0.5, 1] * 24)
+    drifting = [(at + 0.24 * at / 96 - 0.1, length, pitch) for at, length, pitch in by_hand(notes, 0, 0.025)]
+    assert melody(played(drifting[1:])) == onsets_and_classes(notes[1:])
+
+
+@pytest.mark.parametrize(("bpm", "meant"), [(80, 19.75), (210, 20)])
+def test_an_early_note_is_a_sixteenth_only_at_a_tempo_that_has_time_for_one(played, bpm, meant):
+    notes = by_hand(line([72, 74, 76, 77] * 10), 0, 0.03)
+    notes[19:21] = [(19, 0.7, 77), (19.83, 1, 72)]
+    assert melody(played(notes, bpm=bpm))[20][0] == meant
+
+
 @pytest.mark.parametrize("long_share", [0.6, 0.667])
 def test_swing_is_written_straight_and_plays_swung(played, convert, long_share):
     sheet = played(by_hand(PHRASE, 1, 0.02, long_share=long_share))

@@ -17,13 +17,29 @@ class _Division(NamedTuple):
     cost: float  # in nats, like all costs here
     per_gap: float = 0.0  # for each of its off-beats that has no note
     is_swung: bool = False
+    as_quick_as: int = 0  # parts; so that a slip which is too quick for sixteenths does not become a triplet
+
+
+class _Playing(NamedTuple):
+    """For each note."""
+
+    beats: Array
+    spread: Array  # the timing error to expect, in beats
+    finest: Array  # the most parts that its beat may have
+    leisurely: Array  # the most that come at no further cost
+
+
+class _Reading(NamedTuple):
+    written: Array
+    late: Array  # how far each note was played behind its written place
+    swung: int  # notes
 
 
 _SIMPLE = (
     _Division(1, 0.0),
     _Division(2, 0.5, is_swung=True),
     _Division(4, 2.5, is_swung=True),
-    _Division(3, 2.8, 2.0),
+    _Division(3, 2.8, 2.0, as_quick_as=4),
     _Division(6, 5.0, 1.5),
     _Division(8, 6.0, 0.7),
 )
@@ -38,6 +54,10 @@ _SLOTS = 24
 _QUICKEST, _QUICKEST_BY_HAND, _FINEST_ALWAYS = 0.075, 0.11, 4
 # Where under this share of a tune's notes are shorter than a sixth of a beat, they are ornaments at any tempo.
 _FEW_TINY_NOTES, _TINY, _FINEST_PLAIN = 0.06, 0.16, 6
+# By hand, parts quicker than so many seconds are seldom meant, and cost so much more for each halving.
+_LEISURELY, _HASTE = 0.125, 6.0
+# A player's lag is followed over so many notes either way. No note counts as later or earlier than so many beats.
+_LAG_REACH, _MOST_LATE = 10, 0.15
 _EXACT, _SPREAD_SEQUENCED, _LEAST_SPREAD, _SPREAD_TRACKED = 0.005, 0.013, 0.04, 0.07  # beats
 _TRIPLET_ERROR = 0.11  # beats
 _LEAST_TRIPLET_GAP = 0.6  # beats; between the two thirds of a slow triplet and the half of two off-beat sixteenths
@@ -70,12 +90,12 @@ def _attacks(
         )
         quickest = np.where(sung[own], np.where(is_exact[own], _QUICKEST, _QUICKEST_BY_HAND), np.inf)
         finest = np.clip(seconds_a_beat[own] / quickest, _FINEST_ALWAYS * (1.5 if in_three else 1), most_parts)
+        leisurely = np.where(is_exact[own], np.inf, seconds_a_beat[own] / _LEISURELY)
+        playing = _Playing(beats[own] - manner.lag * ~is_exact[own], spread, finest, leisurely)
         divisions = _COMPOUND if in_three else _SIMPLE + _EVEN_AMID_SWING * bool(manner.feel)
         usable = [each for each in divisions if can_divide(length, each.parts, in_three)]
         for attempt in (manner, manner._replace(feel="", long_share=0.5)):
-            written[own], swung = _best_figures(
-                beats[own] - manner.lag * ~is_exact[own], spread, finest, usable, attempt
-            )
+            written[own], _, swung = _following_the_lag(playing, ~is_exact[own], usable, attempt)
             if not attempt.feel or swung >= max(_FEWEST_SWUNG, _LEAST_SWUNG_SHARE * len(beats)):
                 feel = feel or attempt.feel
                 break
@@ -88,17 +108,27 @@ def is_sequenced(beats: Array) -> Array:
     return moving_sum(is_off, 4, 4) == 0
 
 
-def _best_figures(
-    beats: Array, spread: Array, finest: Array, divisions: list[_Division], manner: Manner
-) -> tuple[Array, int]:
-    """The written times, and how many of them are swung."""
+def _following_the_lag(playing: _Playing, by_hand: Array, divisions: list[_Division], manner: Manner) -> _Reading:
+    """A player drags in one passage and pushes in another. A first reading shows by how much."""
+    first = _best_figures(playing, divisions, manner)
+    if not by_hand.any():
+        return first
+    lag = moving_sum(first.late.clip(-_MOST_LATE, _MOST_LATE), _LAG_REACH, _LAG_REACH) / (2 * _LAG_REACH + 1)
+    steadied = np.maximum.accumulate(playing.beats - lag * by_hand)
+    return _best_figures(playing._replace(beats=steadied), divisions, manner)
+
+
+def _best_figures(playing: _Playing, divisions: list[_Division], manner: Manner) -> _Reading:
+    beats, spread = playing.beats, playing.spread
     whole = np.floor(beats + np.minimum(2 * spread, 0.12))  # a note a little early belongs to the coming beat
-    _, beat = np.unique(whole, return_inverse=True)
-    places, errors, figures, costs = (
+    _, firsts, beat = np.unique(whole, return_index=True, return_inverse=True)
+    places, lates, errors, figures, costs = (
         np.stack(each, 1)
         for each in zip(*(_as(division, beats - whole, whole, beat, spread, manner) for division in divisions))
     )
-    errors += 1e3 * np.stack([np.bincount(beat, each.parts > finest) for each in divisions], 1)
+    errors += 1e3 * np.stack([np.bincount(beat, each.parts > playing.finest) for each in divisions], 1)
+    haste = [each.as_quick_as or each.parts for each in divisions] / playing.leisurely[firsts, None]
+    errors += _HASTE * np.log2(np.maximum(haste, 1))
     rows, chosen = np.arange(len(errors)), (errors + costs).argmin(1)
     numbers = np.unique(figures >> 1, return_inverse=True)[1].reshape(figures.shape)
     for _ in range(2):
@@ -108,11 +138,12 @@ def _best_figures(
         np.minimum.at(cheapest, numbers, costs)
         habit = np.log(_HABIT + elsewhere * np.exp(np.minimum(cheapest[numbers], _RAREST_HABIT)))
         chosen = (errors + costs - habit).argmin(1)
-    place = places[np.arange(len(beats)), chosen[beat]]
+    place, late = (each[np.arange(len(beats)), chosen[beat]] for each in (places, lates))
     in_thirds = np.isin(whole, whole[_in_slow_triplets(beats, bool(manner.feel))])  # all of a beat, or it has twelfths
     place = np.where(in_thirds, np.round((beats - whole) * 3) / 3, place)
     is_off_beat = (place % 1 == 0.5) if manner.feel == SWING else (place % 0.5 == 0.25)
-    return whole + place, int((is_off_beat & np.array([each.is_swung for each in divisions])[chosen[beat]]).sum())
+    is_swung = is_off_beat & np.array([each.is_swung for each in divisions])[chosen[beat]]
+    return _Reading(whole + place, late, int(is_swung.sum()))
 
 
 def _in_slow_triplets(beats: Array, is_swung: bool) -> Array:
@@ -132,12 +163,12 @@ def _in_slow_triplets(beats: Array, is_swung: bool) -> Array:
 def _as(
     division: _Division, played: Array, whole: Array, beat: Array, spread: Array, manner: Manner
 ) -> tuple[Array, ...]:
-    """Under one division: each note's place, and each beat's error, figure and cost."""
+    """Under one division: each note's place and lateness, and each beat's error, figure and cost."""
     grid = np.arange(division.parts + 1) / division.parts
     sounding = manner.played(grid) if division.is_swung else grid
     nearest = np.abs(played[:, None] - sounding).argmin(1)
-    place = grid[nearest]
-    errors = np.minimum(0.5 * ((played - sounding[nearest]) / spread) ** 2, _WORST_ERROR)
+    place, late = grid[nearest], played - sounding[nearest]
+    errors = np.minimum(0.5 * (late / spread) ** 2, _WORST_ERROR)
     errors[:-1] += _COLLISION * (np.diff(whole + place) == 0)
     figure = np.zeros(beat[-1] + 1, np.int64)
     np.bitwise_or.at(figure, beat, (1 << np.round(place * _SLOTS).astype(np.int64)) * (place < 1))
@@ -145,6 +176,7 @@ def _as(
     is_fussy = division.parts == 4 and manner.feel not in ("", SWING_16THS)
     return (
         place,
+        late,
         np.bincount(beat, errors),
         figure,
         division.cost + division.per_gap * gaps + _SIXTEENTH_AMID_SWING * is_fussy,
