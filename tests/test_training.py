@@ -224,6 +224,7 @@ def test_flags_override_the_file_and_a_stage_overrides_the_top(tmp_path):
         ("joint = 5", "must be a table"),
         ("[shapes]\nscorer = { width = 30 }", "8 times its heads"),
         ("[shapes]\nscorer = { widht = 32 }", "shapes.scorer.widht: there is no such setting"),
+        ("prune = true", "give --from"),
         ("= =", "settings.toml"),
     ],
 )

@@ -55,10 +55,13 @@ class Settings:
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     device: str = "auto"
     start_from: str = ""
+    prune: bool = False
 
     def __post_init__(self) -> None:
         Budget(self.k)
         Budget(self.skyline_k)
+        if self.prune and not self.start_from:
+            raise OptionError("prune needs a model to start from; give --from")
         for name, shape in self.shapes.items():
             if name not in NETWORK_NAMES:
                 raise OptionError(f"there is no network {name!r}; the shapes are {', '.join(NETWORK_NAMES)}")

@@ -29,6 +29,7 @@ from score2lead.training.card import write_card
 from score2lead.training.corpus import Entry, fingerprint, open_corpora
 from score2lead.training.hardware import Hardware
 from score2lead.training.loop import Report, fit
+from score2lead.training.pruning import pruned
 from score2lead.training.run import best_of, claim_folder, later_stage, model_of, restore_graphs, settings_path
 from score2lead.training.settings import Settings
 
@@ -166,6 +167,8 @@ def _networks(run: Path, settings: Settings, state: checkpoint.State) -> dict[st
     for name in names:
         source = next((folder for folder in sources if folder and name in folder.shapes), None)
         networks[name] = load_network(source, name) if source else NETWORKS[name](_listed(name, settings.shapes[name]))
+        if source and settings.prune:
+            networks[name] = pruned(name, networks[name], settings.shapes[name])
     return networks
 
 
