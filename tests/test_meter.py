@@ -78,6 +78,16 @@ def test_twice_the_tempo_doubles_the_note_values(convert):
     assert melody(convert(midi(TUNE, HARMONY), tempo=200)) == onsets_and_classes(moved(TUNE, 2))
 
 
+@pytest.mark.parametrize("meter", [(4, 4), (12, 8)])
+def test_compound_time_makes_eighths_of_triplets_and_keeps_those_of_its_own(convert, meter):
+    tune = line([72, 74, 76, 77, 76, 74, 72] * 8, [1, 0.5, 0.5, 0.5, 0.5, 1.5, 1.5] * 8)
+    scale = 2 / 3 if meter == (4, 4) else 1
+    source = midi(moved(tune, scale), moved(HARMONY, 1.5 * scale), meter=meter, bpm=90 * scale)
+    sheet = convert(source, time_signature="12/8", melody_part=1)
+    assert (melody(sheet), sheet.bpm) == (onsets_and_classes(tune), pytest.approx(90))
+    assert [(str(bar.meter), bar.is_short) for bar in sheet.bars] == [("12/8", False)] * 8
+
+
 @pytest.mark.parametrize(("declared", "fifths"), [(None, 4), (0, 4), (4, 4), (-3, 4)])
 def test_a_key_signature_is_kept_only_if_it_fits(convert, declared, fifths):
     header = [] if declared is None else [(0, meta(0x59, bytes([declared % 256, 0])))]

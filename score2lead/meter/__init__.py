@@ -20,7 +20,7 @@ from score2lead.meter.downbeats import (
     ranked_barrings,
     with_the_playing,
 )
-from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo
+from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo, is_in_triplets
 from score2lead.score import EPSILON, Array, Clock, Doubt, Meter, Score
 from score2lead.shape import Shape
 
@@ -30,6 +30,7 @@ _DEFAULT_METER = Meter(4, 4)  # which sequencers write when nobody chose one
 _FEWEST_TRACKED_NOTES = 6
 _EXACT_OFFSET = 0.004  # quarter notes: a tick or two
 _SAME_TEMPO = 0.04  # as a share
+_DOTTED = 1.5
 _PICKUP_STEPS = 12  # to a quarter note: the grid on which the first note is taken to lie
 
 
@@ -62,6 +63,8 @@ def on_a_grid(
     score: Score, listener: Listener, meter: Meter | None = None, bpm: float | None = None, pickup: float | None = None
 ) -> Grid:
     """The score on its own beats and bars. The last three arguments are what the user has fixed."""
+    if meter and meter.compound and meter.unit == 8 and not score.engraved and is_in_triplets(score):
+        return _in_compound_time(score, listener, meter, bpm, pickup)
     beats = _on_its_beats(score, listener, meter, bpm)
     if beats.has_own_bars and (score.engraved or len(header.declared_meters(score)) > 1):
         grid = _with_deliberate_bars(score, pickup)
@@ -73,6 +76,20 @@ def on_a_grid(
     return grid._replace(inferred=("beats", *grid.inferred), doubts=(*doubts, *grid.doubts))
 
 
+def _in_compound_time(score: Score, listener: Listener, meter: Meter, bpm: float | None, pickup: float | None) -> Grid:
+    """The bars are found in the file's own time. Then each quarter note gets a dot, so its triplets become eighths."""
+    _check_pickup(pickup or 0, meter)
+    grid = on_a_grid(score, listener, Meter(meter.beats // 3, 4), bpm and bpm / _DOTTED, pickup and pickup / _DOTTED)
+    score, bars = _stretched(grid.score, _DOTTED), grid.score.bars.copy()
+    for name, factor in (("start", _DOTTED), ("length", _DOTTED), ("beats", 3), ("unit", 2)):
+        bars[name] *= factor
+    return Grid(replace(score, bars=bars), grid.inferred)
+
+
+def _stretched(score: Score, scale: float) -> Score:
+    return score.retimed(lambda times: times * scale, Clock(score.clock.quarters * scale, score.clock.seconds))
+
+
 def _on_its_beats(score: Score, listener: Listener, meter: Meter | None, bpm: float | None) -> _OnBeats:
     offset = 0.0 if score.engraved or len(score.notes) < _FEWEST_TRACKED_NOTES else grid_offset(score)
     if offset is None:
@@ -81,8 +98,7 @@ def _on_its_beats(score: Score, listener: Listener, meter: Meter | None, bpm: fl
     is_shifted, scale = abs(offset) >= NEGLIGIBLE_OFFSET, _change_of_note_values(score, bpm)
     aligned = shifted(score, 1 - offset) if is_shifted else score
     if scale != 1:
-        clock = Clock(aligned.clock.quarters * scale, aligned.clock.seconds)
-        return _OnBeats(aligned.retimed(lambda times: times * scale, clock))
+        return _OnBeats(_stretched(aligned, scale))
     declared = header.declared_meters(score)
     has_own_bars = not is_shifted and bool(declared) and (meter is None or declared == {meter})
     return _OnBeats(aligned, has_own_bars, abs(offset) < _EXACT_OFFSET and not has_default_tempo(score))
@@ -110,11 +126,15 @@ def _with_own_bars_from(score: Score, pickup: float) -> Score:
     return header.with_first_downbeat(score, _first_downbeat(score, pickup, meter))
 
 
-def _first_downbeat(score: Score, pickup: float, meter: Meter) -> float:
+def _check_pickup(pickup: float, meter: Meter) -> None:
     if pickup >= meter.quarters:
         raise OptionError(
             f"--pickup {pickup:g} is not shorter than a bar of {meter}; give --time-signature if that is wrong"
         )
+
+
+def _first_downbeat(score: Score, pickup: float, meter: Meter) -> float:
+    _check_pickup(pickup, meter)
     return round(score.notes["onset"][0] * _PICKUP_STEPS) / _PICKUP_STEPS + pickup
 
 

@@ -64,6 +64,12 @@ def _drifts(onsets: Array, weights: Array, strength: float) -> bool:
     return strength < _SAME_SHIFT * fmean(_strength(onsets[rows], weights[rows], _GRID_STEPS) for rows in passages)
 
 
+def is_in_triplets(score: Score) -> bool:
+    """Whether its beats are the file's quarter notes, and divide in three sooner than in two."""
+    in_three, in_two = (_strength(*_accents(score), periods) for periods in ((1 / 3,), (1 / 2, 1 / 4)))
+    return in_three > in_two + _CLEAR_LEAD and grid_offset(score) is not None
+
+
 def has_default_tempo(score: Score) -> bool:
     return bool(np.allclose(60 * np.diff(score.clock.quarters) / np.diff(score.clock.seconds), DEFAULT_BPM))
 
