@@ -6,6 +6,7 @@ from typing import NamedTuple
 from score2lead.pitches import Pitch
 from score2lead.symbols import Chord
 
+TAKE_REPEATS = "take repeats"
 SWING, SWING_16THS = "Swing", "Swing 16ths"
 
 

@@ -37,7 +37,8 @@ def _readable_chord(chord: Chord, key: Key) -> Chord:
     is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
     may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
     root = _readable(chord.root, key) if may_be_odd else plainly(chord.root)
-    if root >= _D_SHARP and not may_be_odd and _MAJOR_THIRD + chord.root in triad:  # its third has a double sharp
+    has_double_sharp = root >= _D_SHARP and not may_be_odd and _MAJOR_THIRD + chord.root in triad
+    if has_double_sharp and root != key.fifths + _MAJOR_THIRD:  # but D# leads to G#m, where Eb would puzzle
         root -= 12
     chord = chord.moved(root - chord.root)
     bass = next((tone for tone in chord.tones if pitch_class(tone) == pitch_class(chord.bass)), None)

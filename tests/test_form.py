@@ -6,7 +6,7 @@ import pytest
 from charts import chart_of, phrase, played_back, sheet_of, with_words
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved, musicxml, tree
+from scores import EXAMPLES, HARMONY, TUNE, blocks, meta, midi, moved, musicxml, tree
 from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare, Syllable
@@ -198,6 +198,13 @@ def test_a_long_solo_is_slashes_and_the_intro_keeps_its_hook():
     assert all(any(symbol.pitches for symbol in bar.symbols) for bar in intro)
     assert [[symbol.look for symbol in bar.symbols] for bar in solo] == [[BEAT_SLASH] * 4] * 8
     assert (solo[0].label, tree(sheet).xpath("//words/text()")) == ("Solo", ["Tenor Sax"])
+
+
+@pytest.mark.parametrize(("changes", "bars", "slashes"), [(False, 1, 0), (True, 1, 1), (False, 2, 2)])
+def test_a_last_bar_in_which_the_chord_only_rings_out_has_no_slashes(convert, changes, bars, slashes):
+    chord = (53, 57, 60) if changes else (48, 52, 55)
+    band = [*HARMONY, *blocks([chord] * bars, 4, 32)]
+    assert len(slashed(convert(midi(TUNE, band), melody_part=1))) == slashes
 
 
 def test_an_interlude_that_brings_the_hook_back_is_written_out():

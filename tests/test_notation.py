@@ -217,6 +217,8 @@ def test_only_a_lasting_change_of_tempo_is_marked(convert, changes, marked):
         ("Fdim", "F#m", "E#dim"),
         ("F#/A#", "Db", "Gb/Bb"),
         ("Bb", "E", "Bb"),
+        ("Eb7", "G#m", "D#7"),
+        ("Eb", "B", "D#"),
     ],
 )
 def test_chords_are_spelled_for_readers(chord, key, name):

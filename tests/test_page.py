@@ -101,6 +101,22 @@ def test_no_tie_is_drawn_through_a_first_ending_to_the_second():
     assert sheet.render("svg").count(b'class="tie"') == 2
 
 
+def test_the_pdf_numbers_its_endings_as_the_musicxml_does():
+    body, back, on = phrase(2, 7), phrase(3, 1), phrase(4, 1, lift=7)
+    sheet = sheet_of([*(body + back) * 4, *body, *on, *phrase(5)])
+    wanted = tree(sheet).xpath("//ending/text()")
+    assert (
+        wanted == ["1.–4.", "5."] == re.findall(r"\d\.(?:–\d\.)?", boxes.text_of(boxes.pages(sheet.render("pdf"))[0]))
+    )
+
+
+def test_a_jump_that_takes_the_repeats_says_so_in_one_caption():
+    verse, chorus = phrase(1, 16), phrase(2, 16)
+    sheet = sheet_of([*verse * 2, *chorus, *phrase(3, 16), *verse * 2, *chorus, *phrase(4, 16)])
+    assert "take repeats" in tree(sheet).xpath("//words/text()")
+    assert re.findall(r">([^<]*take repeats[^<]*)<", sheet.render("svg").decode()) == ["D.C. al Coda (take repeats)"]
+
+
 def test_the_number_of_times_stands_over_its_repeat_sign():
     bar = next(bar for bar in sheet_of(phrase(2, 4) * 4 + phrase(3)).page.bars if bar.navigation.plays)
     (caption,) = placed_captions([(bar, 10, 40)], 0, 100)

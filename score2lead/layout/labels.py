@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from score2lead.chart import Chart
-from score2lead.marks import words
+from score2lead.marks import TAKE_REPEATS, words
 from score2lead.page import WrittenBar, opens_with_a_pickup
 from score2lead.route import Form, Section
 
@@ -28,7 +28,7 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
             marks += ((bar.symbols[-1].offset, words(bar.navigation.times)),)
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
-            marks += ((0, words("take repeats")),)  # apart from the jump, whose words MuseScore must recognise
+            marks += ((0, words(TAKE_REPEATS)),)  # apart from the jump, whose words MuseScore must recognise
         marked.append(replace(bar, label=_joined(markers) or (own.name if own else ""), marks=marks))
     return _with_closing_lines(marked)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from score2lead.marks import Kind, Mark, Sign
+from score2lead.marks import TAKE_REPEATS, Kind, Mark, Sign
 from score2lead.page import WrittenBar
 from score2lead.route import LANDINGS
 from score2lead.style import text_width
@@ -67,7 +67,7 @@ def _tempo(x: float, metronome: Sign) -> Caption | None:
 
 
 def _captions_of(bar: WrittenBar, left: float, right: float, music_left: float) -> Iterator[Caption]:
-    jumps = bar.navigation.jumps
+    jumps, back, remark = bar.navigation.jumps, bar.navigation.jump("dalsegno", "dacapo"), ""
     yield from (Caption(left, jump.words, jump.sign) for jump in jumps if jump.kind in LANDINGS)
     yield from [Caption(left, bar.label, look="boxed")] * bool(bar.label)
     for at, mark in bar.marks:
@@ -75,10 +75,12 @@ def _captions_of(bar: WrittenBar, left: float, right: float, music_left: float) 
         for sign in (sign for sign in mark.signs if is_caption(mark, sign)):
             if sign.text == bar.navigation.times:
                 yield Caption(right, sign.text, ends_at_x=True)
+            elif back and sign.text == TAKE_REPEATS:
+                remark = f" ({TAKE_REPEATS})"
             else:
                 yield _tempo(x, sign) or Caption(x, sign.text, look="italic")
     for jump in (jump for jump in jumps if jump.kind not in LANDINGS):
-        yield Caption(right, jump.words, "coda" * (jump.kind == "tocoda"), ends_at_x=True)
+        yield Caption(right, jump.words + remark * (jump == back), "coda" * (jump.kind == "tocoda"), ends_at_x=True)
 
 
 def placed_captions(bars: Sequence[tuple[WrittenBar, float, float]], opening: float, width: float) -> list[Caption]:

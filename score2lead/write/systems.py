@@ -151,6 +151,10 @@ def _for_verovio(page: Page) -> Element:
             chord = next(chords[harmony.get("type")])
             name = number_name(chord, bar.bar.key) if chord and page.style.numbers else _with_signs(chord)
             _as_text(harmony, f"({name})" if harmony.get("type") else name)
+    label = ""
+    for ending in root.iter("ending"):  # verovio prints the number, whose commas would reach down to the chords
+        label = (ending.text or label).replace(",", "")
+        ending.set("number", label)
     for text in root.iter("text"):
         wide = sum(map(is_wide, text.text or ""))
         text.text = (text.text or "").replace(_FILLER, "‘") + _FILLER * math.ceil(_FILLERS_A_WIDE_LETTER * wide)
