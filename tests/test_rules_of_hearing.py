@@ -97,6 +97,14 @@ def test_a_players_accents_give_the_meter_where_the_harmony_does_not():
     assert (str(best.meter), best.downbeats[0]) == ("3/4", 1)
 
 
+def test_a_faint_accent_on_every_other_downbeat_does_not_double_the_bar():
+    frames = SONG.clock.to_seconds(np.arange(33)) * FRAMES_A_SECOND
+    logits, faint = beat_logits(frames, frames[::6]), beat_logits(frames, frames[3::6]).downbeat
+    tracked = Tracked(SONG, False, replace(logits, downbeat=np.maximum(logits.downbeat, faint - 7.5)))
+    accents = with_the_playing(Accents(np.full(64, -1.0), np.zeros(64), {}), tracked)
+    assert str(ranked_barrings(accents, [Meter(3, 4), Meter(6, 4)], 12)[0].meter) == "3/4"
+
+
 def test_the_tracker_counts_as_many_beats_in_a_bar_as_the_network_hears():
     """One bar has five faint beats, or four that are not heard at all."""
     beats = 4 + 20.0 * np.arange(33)

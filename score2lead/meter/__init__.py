@@ -25,7 +25,7 @@ from score2lead.score import EPSILON, Array, Clock, Doubt, Meter, Score
 from score2lead.shape import Shape
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
-_ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 18.0
+_ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 12.0
 _DEFAULT_METER = Meter(4, 4)  # which sequencers write when nobody chose one
 _FEWEST_TRACKED_NOTES = 6
 _EXACT_OFFSET = 0.004  # quarter notes: a tick or two
