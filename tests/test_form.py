@@ -207,6 +207,12 @@ def test_a_last_bar_in_which_the_chord_only_rings_out_has_no_slashes(convert, ch
     assert len(slashed(convert(midi(TUNE, band), melody_part=1))) == slashes
 
 
+def test_a_lettered_phrase_keeps_its_letter_when_another_instrument_plays_it():
+    chart = chart_of(phrase(1) + phrase(1, sung=False) + phrase(2) + phrase(3, sung=False)[:4] + phrase(1))
+    sections = named_sections(Passage(chart, range(36)), [0, 8, 16, 24, 28])
+    assert [each.name for each in sections] == ["A", "A", "B", "Interlude", "A"]
+
+
 def test_an_interlude_that_brings_the_hook_back_is_written_out():
     sheet = sheet_of(SOLO + VERSE + SOLO + CHORUS, repeats=False)
     assert labels(sheet)[2] == "Interlude"

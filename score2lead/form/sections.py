@@ -9,8 +9,9 @@ from string import ascii_uppercase
 import numpy as np
 
 from score2lead.chart import Note
-from score2lead.form.likeness import Passage
+from score2lead.form.likeness import Passage, agreement
 from score2lead.route import Section
+from score2lead.score import Array
 
 INTRO, INTERLUDE, SOLO, OUTRO = "Intro", "Interlude", "Solo", "Outro"
 _SAME_SECTION = 0.55  # the likeness from which two phrases are one
@@ -50,10 +51,11 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
     roles = _roles(passage, sung, kinds, has_interludes)
     letters = {kind: _letter(at) for at, kind in enumerate(sorted(set(kinds) - set(roles)))}
     names = iter((roles | letters)[kind] for kind in kinds)
+    lettered = {} if roles else {phrase.bars: letters[kind] for phrase, kind in zip(sung, kinds)}
     sections: list[Section] = []
     for is_sung, run in ((is_sung, list(run)) for is_sung, run in groupby(phrases, lambda phrase: phrase.is_sung)):
         if not is_sung:
-            sections.append(_instrumental(passage, range(run[0].bars.start, run[-1].bars.stop)))
+            sections.append(_instrumental(passage, range(run[0].bars.start, run[-1].bars.stop), lettered))
         for phrase in run if is_sung else ():
             name = next(names)
             goes_on = sections and sections[-1].name == name and phrase.bars.start - sections[-1].start < _USUAL_SECTION
@@ -89,11 +91,11 @@ def _numbered(role: str, taken: int) -> str:
     return role if role and not taken else f"{role} {_letter(taken)}".strip()
 
 
-def _likeness(passage: Passage, one: range, other: range) -> float:
+def _likeness(alike: Array, one: range, other: range) -> float:
     """At their best alignment, where the shorter lies within the longer or is a bar out."""
     shorter, longer = sorted((one, other), key=len)
     weights = np.linspace(_OPENING_WEIGHT, 1, len(shorter))
-    table = weights[:, None] * passage.alike[shorter.start : shorter.stop, longer.start : longer.stop]
+    table = weights[:, None] * alike[shorter.start : shorter.stop, longer.start : longer.stop]
     return float(max(table.trace(shift) for shift in range(-1, len(longer) - len(shorter) + 2)) / weights.sum())
 
 
@@ -104,7 +106,7 @@ def _kinds(passage: Passage, phrases: Sequence[_Phrase]) -> list[int]:
     kinds: list[int] = []
     for phrase, own in zip(phrases, is_refrain):
         likeness = [
-            _likeness(passage, phrase.bars, earlier.bars) - _VERSE_OR_REFRAIN * (own != other)
+            _likeness(passage.alike, phrase.bars, earlier.bars) - _VERSE_OR_REFRAIN * (own != other)
             for earlier, other in zip(phrases[: len(kinds)], is_refrain)
         ]
         fits = np.bincount(kinds, likeness) / np.bincount(kinds) if kinds else np.zeros(0)
@@ -180,11 +182,15 @@ def _intensity(passage: Passage, phrases: Sequence[_Phrase]) -> float:
     return float(height + _SEMITONES_A_DOUBLING * np.log2(fullness + 1))
 
 
-def _instrumental(passage: Passage, bars: range) -> Section:
+def _instrumental(passage: Passage, bars: range, lettered: dict[range, str]) -> Section:
+    """A lettered phrase that another instrument takes over keeps its letter."""
     if not any(map(any, passage.sung[: bars.start])) and bars.start <= 1:
         return Section(bars.start, bars.stop, INTRO)
     if bars.stop == len(passage):
         return Section(bars.start, bars.stop, OUTRO)
+    for phrase, letter in lettered.items():
+        if abs(len(phrase) - len(bars)) <= 1 and _likeness(agreement(passage.same_notes), bars, phrase) >= _HOOK:
+            return Section(bars.start, bars.stop, letter)
     player = soloist(passage, bars)
     return Section(bars.start, bars.stop, SOLO if player else INTERLUDE, player)
 

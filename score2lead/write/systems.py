@@ -124,7 +124,7 @@ def _with_captions(music: Element, bars: Iterator[WrittenBar], millimetres: floa
     music.attrib.update({"y": f"{above:.2f}", "width": f"{width:.2f}", "height": f"{height:.2f}"})
     image.append(music)
     for caption in captions:
-        add_caption(image, caption, above + padding / 2, FONTS)
+        add_caption(image, caption, above, FONTS)
     return System(image, millimetres * (above + height) / width)
 
 
