@@ -16,6 +16,7 @@ _CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
 _USUAL_BPM, _HASTE_RANGE = 105, (0.3, 2.0)
 _UNEXPECTED_CHANGE_WEIGHT = 0.3  # of the network's surprise at a change in that frame
 _SLASH_COST = 0.2  # a frame
+_NEVER_HEARD = 5.0  # a chord that never comes this near to the surest one is left out of the search, to save time
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
 _LEAST_POWER_SHARE = 0.25  # of a song; fewer bare fifths are only thin voicings of its triads
 # A third that is not played is taken on trust, unless within so many frames it sounds under this share of the other.
@@ -71,12 +72,14 @@ def _best_chords(chances: ChordChances, costs: Array, qualities: Array) -> Array
         for bass in (*SEMITONES[quality], *_FOREIGN_BASSES.get(NAMES[quality], ()))
     ]
     places, basses = np.array(shapes).T
-    named = (chances.of_plain.take(places, 2) + chances.of_bass.take(basses, 2)).reshape(len(costs), -1)
-    root, shape = np.divmod(sticky_path(np.column_stack([named, chances.no_chord]), costs), len(shapes))
-    frames = np.zeros(len(root), CHORD)
-    frames["root"], frames["bass"] = root % 12, (root + basses[shape]) % 12
-    frames["quality"] = np.where(root == 12, NO_CHORD_CLASS, chances.plain[places[shape]])
-    return frames
+    peaks = chances.of_plain.max(0)[:, places] + chances.of_bass.max(0)[:, basses]
+    roots, shape = np.nonzero(peaks > peaks.max() - _NEVER_HEARD)
+    places, basses = places[shape], basses[shape]
+    choices = np.zeros(len(roots) + 1, CHORD)
+    choices["quality"] = np.append(chances.plain[places], NO_CHORD_CLASS)
+    choices["root"][:-1], choices["bass"][:-1] = roots, (roots + basses) % 12
+    named = chances.of_plain[:, roots, places] + chances.of_bass[:, roots, basses]
+    return choices[sticky_path(np.column_stack([named, chances.no_chord]), costs)]
 
 
 def _with_or_without_thirds(frames: Array) -> Array:
