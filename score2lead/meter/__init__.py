@@ -78,7 +78,6 @@ def on_a_grid(
 
 def _in_compound_time(score: Score, listener: Listener, meter: Meter, bpm: float | None, pickup: float | None) -> Grid:
     """The bars are found in the file's own time. Then each quarter note gets a dot, so its triplets become eighths."""
-    _check_pickup(pickup or 0, meter)
     grid = on_a_grid(score, listener, Meter(meter.beats // 3, 4), bpm and bpm / _DOTTED, pickup and pickup / _DOTTED)
     score, bars = _stretched(grid.score, _DOTTED), grid.score.bars.copy()
     for name, factor in (("start", _DOTTED), ("length", _DOTTED), ("beats", 3), ("unit", 2)):
@@ -126,15 +125,11 @@ def _with_own_bars_from(score: Score, pickup: float) -> Score:
     return header.with_first_downbeat(score, _first_downbeat(score, pickup, meter))
 
 
-def _check_pickup(pickup: float, meter: Meter) -> None:
+def _first_downbeat(score: Score, pickup: float, meter: Meter) -> float:
     if pickup >= meter.quarters:
         raise OptionError(
             f"--pickup {pickup:g} is not shorter than a bar of {meter}; give --time-signature if that is wrong"
         )
-
-
-def _first_downbeat(score: Score, pickup: float, meter: Meter) -> float:
-    _check_pickup(pickup, meter)
     return round(score.notes["onset"][0] * _PICKUP_STEPS) / _PICKUP_STEPS + pickup
 
 
