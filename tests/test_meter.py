@@ -9,6 +9,7 @@ from score2lead.chart import TICKS
 from score2lead.features.outputs import BeatLogits
 from score2lead.meter.beats import _at_the_written_level
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
+from score2lead.meter.grid import is_in_triplets
 from score2lead.meter.header import is_out_of_step
 from score2lead.meter.tracker import track
 from score2lead.pitches import pitch_class
@@ -86,6 +87,11 @@ def test_compound_time_makes_eighths_of_triplets_and_keeps_those_of_its_own(conv
     sheet = convert(source, time_signature="12/8", melody_part=1)
     assert (melody(sheet), sheet.bpm) == (onsets_and_classes(tune), pytest.approx(90))
     assert [(str(bar.meter), bar.is_short) for bar in sheet.bars] == [("12/8", False)] * 8
+
+
+def test_eighths_at_another_tempo_than_the_files_are_no_triplets():
+    at_90 = line([72, 74, 76, 77] * 16, [4 / 3, 2 / 3, 2 / 3, 4 / 3] * 16)
+    assert [is_in_triplets(read_score(midi(notes, bpm=120))) for notes in (at_90, moved(at_90, 0.5))] == [False, True]
 
 
 @pytest.mark.parametrize(("declared", "fifths"), [(None, 4), (0, 4), (4, 4), (-3, 4)])

@@ -56,6 +56,12 @@ def test_an_early_note_is_a_sixteenth_only_at_a_tempo_that_has_time_for_one(play
     assert melody(played(notes, bpm=bpm))[20][0] == meant
 
 
+def test_a_late_eighth_at_a_fast_tempo_is_no_triplet(played):
+    notes = by_hand(PHRASE, 0, 0.03)
+    notes[14] = (9.675, 0.3, notes[14][2])
+    assert melody(played(notes, bpm=220)) == onsets_and_classes(PHRASE)
+
+
 @pytest.mark.parametrize("long_share", [0.6, 0.667])
 def test_swing_is_written_straight_and_plays_swung(played, convert, long_share):
     sheet = played(by_hand(PHRASE, 1, 0.02, long_share=long_share))
