@@ -2,7 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scores import EXAMPLES, HARMONY, TUNE, C, F, G, line, melody, meta, midi, moved, onsets_and_classes, time_signature
+from scores import (
+    EXAMPLES,
+    HARMONY,
+    TUNE,
+    C,
+    F,
+    G,
+    blocks,
+    line,
+    melody,
+    meta,
+    midi,
+    moved,
+    onsets_and_classes,
+    time_signature,
+)
 
 from score2lead import OptionError
 from score2lead.chart import TICKS
@@ -99,6 +114,17 @@ def test_a_key_signature_is_kept_only_if_it_fits(convert, declared, fifths):
     header = [] if declared is None else [(0, meta(0x59, bytes([declared % 256, 0])))]
     sheet = convert(midi(moved(TUNE, semitones=4), moved(HARMONY, semitones=4), extra=header))
     assert {bar.key.fifths for bar in sheet.bars} == {fifths}
+
+
+@pytest.mark.parametrize(
+    ("roots", "key"),
+    [("CCCCFFCCCCCC", "C major"), ("CCCCFFCCCCFF", "F major")],
+    ids=["a blues", "closing on its fourth"],
+)
+def test_a_blues_is_in_the_key_of_its_first_seventh_chord(convert, roots, key):
+    sevenths = {"C": (36, 52, 55, 58), "F": (41, 51, 57, 60)}
+    riff = line([72, 70, 67, 65] * 24)
+    assert convert(midi(riff, blocks([sevenths[root] for root in roots * 2]))).bars[0].key.name == key
 
 
 def test_a_real_modulation_changes_the_signature(convert):

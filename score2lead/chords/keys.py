@@ -9,7 +9,7 @@ from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import HarmonyLogits
 from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import UNSPELLED, Array, Score, index_at, run_starts
-from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS
+from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS, is_named
 
 type Keys = tuple[tuple[float, Key], ...]
 type _Signatures = list[tuple[float, int]]  # from each time on, the sharps, negative for flats
@@ -24,6 +24,7 @@ _CHANGE_REACH = 4  # bars by which they may move it
 _LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the scale, for a signature of its own
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
 _MIDDLE_OF_A_SCALE, _FARTHEST_SPELLING = 2, 6  # on the line of fifths; any further, and the other name is nearer
+_BLUES_SHARE = 0.6  # of its time, for which a blues is on its three main chords
 _LAST_CHORD_SHARE = 0.15  # of the whole passage, added to its last chord in judging the mode
 
 
@@ -33,6 +34,9 @@ def find_keys(score: Score, logits: HarmonyLogits, chords: Array) -> tuple[Keys,
     is_deliberate = len(written) > 1 or (score.engraved and bool(written))
     if is_deliberate and _fit(score, written) > _fit(score, signatures) - _MISFIT:
         signatures = written
+    elif len(signatures) == 1 and not any(key.fifths for _, key in score.keys):
+        tonic = _blues_tonic(chords, score.end)
+        signatures = signatures if tonic is None else [(0.0, spell_near(tonic, -0.5))]
     ends = [at for at, _ in signatures[1:]] + [score.end]
     spelled = signatures if score.engraved and signatures == written else _spelled_in_turn(signatures)
     keys = tuple((at, Key(fifths, _is_minor(chords, fifths, at, end))) for (at, fifths), end in zip(spelled, ends))
@@ -125,6 +129,17 @@ def _fit(score: Score, signatures: _Signatures) -> float:
     tonics = fifths.astype(int)[index_at(starts, score.notes["onset"])] * 7 % 12
     weights = np.minimum(score.notes["duration"], _LONGEST_NOTE)
     return float(np.average(_SCALES[tonics, score.notes["pitch"] % 12], weights=weights))
+
+
+def _blues_tonic(chords: Array, end: float) -> int | None:
+    """A blues closes on its tonic, and has a seventh on the fourth degree. Its notes suit the key a fourth up."""
+    chords, lengths = (each[is_named(chords["quality"])] for each in (chords, np.diff(chords["start"], append=end)))
+    if not len(chords):
+        return None
+    tones, degree = CHORD_TONES[chords["quality"]], (chords["root"] - chords["root"][-1]) % 12
+    major, seventh = (np.bincount(degree, lengths * each, 12) for each in (tones[:, 4], tones[:, 4] & tones[:, 10]))
+    is_blues = major[[0, 5, 7]].sum() >= _BLUES_SHARE * lengths.sum() and 2 * seventh[5] > major[5]
+    return int(chords["root"][-1]) if is_blues and major[0] >= major[5] else None
 
 
 def _is_minor(chords: Array, fifths: int, start: float, end: float) -> bool:
