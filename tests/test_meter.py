@@ -21,6 +21,7 @@ from scores import (
 
 from score2lead import OptionError
 from score2lead.chart import TICKS
+from score2lead.chords.keys import _is_minor
 from score2lead.features.outputs import BeatLogits
 from score2lead.meter.beats import _at_the_written_level
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
@@ -29,7 +30,8 @@ from score2lead.meter.header import is_out_of_step
 from score2lead.meter.tracker import track
 from score2lead.pitches import pitch_class
 from score2lead.read import read_score
-from score2lead.score import Meter
+from score2lead.score import CHORD, Meter
+from score2lead.vocabulary import NAMES
 
 WANTED = onsets_and_classes(TUNE)
 
@@ -125,6 +127,12 @@ def test_a_blues_is_in_the_key_of_its_first_seventh_chord(convert, roots, key):
     sevenths = {"C": (36, 52, 55, 58), "F": (41, 51, 57, 60)}
     riff = line([72, 70, 67, 65] * 24)
     assert convert(midi(riff, blocks([sevenths[root] for root in roots * 2]))).bars[0].key.name == key
+
+
+@pytest.mark.parametrize(("roots", "is_minor"), [([4, 7, 4], True), ([7, 4, 7], False)])
+def test_a_power_chord_may_be_the_tonic_of_either_mode(roots, is_minor):
+    chords = np.array([(4 * at, root, NAMES.index("5"), root) for at, root in enumerate(roots)], CHORD)
+    assert _is_minor(chords, 1, 0, 12) == is_minor
 
 
 def test_a_real_modulation_changes_the_signature(convert):

@@ -147,6 +147,6 @@ def _is_minor(chords: Array, fifths: int, start: float, end: float) -> bool:
     lengths = np.diff(np.clip(np.append(chords["start"], end), start, end)) * (chords["quality"] != NO_CHORD_CLASS)
     if lengths.any():
         lengths[np.flatnonzero(lengths)[-1]] += _LAST_CHORD_SHARE * lengths.sum()
-    minor = _MINOR_THIRD[chords["quality"]]
-    on_minor_tonic = lengths[minor & (chords["root"] == pitch_class(fifths + 3))].sum()
+    minor, major = _MINOR_THIRD[chords["quality"]], CHORD_TONES[chords["quality"], 4]  # a power chord is neither
+    on_minor_tonic = lengths[~major & (chords["root"] == pitch_class(fifths + 3))].sum()
     return bool(on_minor_tonic > lengths[~minor & (chords["root"] == pitch_class(fifths))].sum())
