@@ -19,7 +19,7 @@ _MODULATION_COST = 90.0  # nats over eighth-note frames: about six bars that are
 _SURPRISE = 3.0  # the most that one frame can count against a key
 _MISFIT = 0.17  # share of note time outside the declared scale, beyond that outside the estimated one
 _TRUST, _TRUST_IN_C = 1.5, 0.2  # nats a frame; sequencers write C major when nobody chose a key
-_SCALE_NATS = 30.0  # for a bar whose notes all lie in the scale; they place a change more sharply than the network
+_SCALE_NATS = 30.0  # for a bar whose notes all lie in the scale; the network alone lets one key colour the next
 _CHANGE_REACH = 4  # bars by which they may move it
 _LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the scale, for a signature of its own
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
@@ -63,10 +63,11 @@ def _estimated(score: Score, logits: HarmonyLogits) -> _Signatures:
         gains[:, next(iter(declared))] += _TRUST_IN_C if 0 in declared else _TRUST
     bar = index_at(score.bars["start"], frame_times(score))
     by_bar = np.stack([np.bincount(bar, column, len(score.bars)) for column in gains.T], 1)
+    in_scale, whole = _time_in_scale(score)
+    by_bar += _SCALE_NATS * in_scale / whole
     tonics = sticky_path(by_bar, np.full(len(by_bar), _MODULATION_COST))
     changes = np.flatnonzero(run_starts(tonics))
-    in_scale, whole = _time_in_scale(score)
-    firsts = _sharpened(changes, tonics, by_bar + _SCALE_NATS * in_scale / whole)
+    firsts = _sharpened(changes, tonics, by_bar)
     return [
         (float(score.bars["start"][first]), declared.get(tonic, spell_near(tonic, -0.5)))
         for first, tonic in _saving_accidentals(np.array(firsts), tonics[changes], in_scale, whole)
