@@ -19,21 +19,16 @@ score2lead prepare "$DATA/Hauptstimme" -o corpora/orchestra --model runs/draft
 score2lead prepare "$DATA/Lieder" -o corpora/songs --model runs/draft
 
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/full --config "$CONFIG"
-score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
-# The scorer and the beat network go on with bands that they have not met.
-score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band1 --copies 3 --seed 1
-score2lead pretrain-encoder corpora/{pop,band1,sheets,songs,orchestra,hymns} -o runs/full --config "$CONFIG" \
-    --from runs/first --steps 6000 --learning-rate 1.5e-3 --seed 1
-
-# Smaller networks, pruned from those, are as accurate and faster.
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/pruned --from runs/full \
     --config "$RECIPES/pruned.toml"
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/default --from runs/pruned \
     --config "$RECIPES/downbeats.toml"
-score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/default --from runs/full \
-    --config "$RECIPES/pruned.toml"
-score2lead train-reviser corpora/{pop,band,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
-
+score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
+# The scorer and the beat network go on with bands that they have not met.
+score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band1 --copies 3 --seed 1
+score2lead pretrain-encoder corpora/{pop,band1,sheets,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \
+    --from runs/first --steps 6000 --learning-rate 1.5e-3 --seed 1
+score2lead train-reviser corpora/{pop,band1,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
 score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
 score2lead train-beats corpora/{pop,band1,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \
     --from runs/first --steps 20000 --learning-rate 4e-3

@@ -37,7 +37,9 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if info := re.match(r"/api/models/([^/]+/[^/?]+)", self.path):
             return self.reply({"id": info[1], "private": self.server.private[info[1]], "sha": COMMIT})
-        repository, revision, name = re.fullmatch(r"/(.+)/resolve/([^/]+)/(.+)", self.path).groups()
+        if not (file := re.fullmatch(r"/(.+)/resolve/([^/]+)/(.+)", self.path)):
+            return self.reply({}, 404)
+        repository, revision, name = file.groups()
         if self.server.down:
             return self.reply({}, 503)
         if repository in self.server.gated:

@@ -25,6 +25,8 @@ def hub(tmp_path):
             "HF_HOME": str(tmp_path / "home"),
             "HF_HUB_CACHE": str(tmp_path / "cache"),
             "HF_HUB_DISABLE_XET": "1",
+            "HF_HUB_ETAG_TIMEOUT": "10",
+            "HF_HUB_DOWNLOAD_TIMEOUT": "10",
         }
         yield server
         server.shutdown()
