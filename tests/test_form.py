@@ -10,6 +10,7 @@ from scores import EXAMPLES, HARMONY, TUNE, blocks, meta, midi, moved, musicxml,
 from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare, Syllable
+from score2lead.form.gains import share_lost
 from score2lead.form.improvised import with_improvised_solos
 from score2lead.form.likeness import Passage
 from score2lead.form.phrases import phrase_starts
@@ -205,6 +206,13 @@ def test_a_last_bar_in_which_the_chord_only_rings_out_has_no_slashes(convert, ch
     chord = (53, 57, 60) if changes else (48, 52, 55)
     band = [*HARMONY, *blocks([chord] * bars, 4, 32)]
     assert len(slashed(convert(midi(TUNE, band), melody_part=1))) == slashes
+
+
+def test_a_solo_over_the_tunes_bars_loses_none_of_the_tune():
+    passage, route = Passage(chart_of(VERSE + SOLO), range(16)), [Slot((at, at + 8)) for at in range(8)]
+    verse, other = sections_from({0: "Verse", 8: "Solo"}, 16)
+    lost = [share_lost(passage, [verse, other._replace(soloist=player)], route) for player in ("Sax", "")]
+    assert lost[0] == 0 < lost[1]
 
 
 def test_a_lettered_phrase_keeps_its_letter_when_another_instrument_plays_it():

@@ -89,6 +89,6 @@ def _route(passage: Passage, sections: list[Section], phrases: list[int], logits
         gains = fold_gains(passage, sections, care)
         foldings = Foldings([fold for at, cost in costs.items() for fold in folds_from(at, gains, cost)], len(passage))
         route = best_route(foldings, gains, costs if may_jump else {})
-        if share_lost(passage, route) <= _MOST_LOST:
+        if share_lost(passage, sections, route) <= _MOST_LOST:
             break
     return route

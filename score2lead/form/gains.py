@@ -23,12 +23,16 @@ _FEWEST_OF_A_PHRASE = 2  # notes in each of two bars that another pass leaves em
 _AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
 
 
-def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Gains:
-    """`care` multiplies the harm to the tune."""
+def _in_a_solo(passage: Passage, sections: Sequence[Section]) -> Array:
     is_solo = np.zeros(len(passage), bool)
     for section in sections:
         is_solo[section.start : section.end] = bool(section.soloist)
-    is_solo &= [not notes for notes in passage.sung]
+    return is_solo & [not notes for notes in passage.sung]
+
+
+def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Gains:
+    """`care` multiplies the harm to the tune."""
+    is_solo = _in_a_solo(passage, sections)
     tune = np.where(is_solo[:, None] | is_solo, _SOLO, care * _harm_to_the_tune(passage))
     sung = passage.same_sung_notes.diagonal()
     are_tunes = (sung[:, None] * sung > 0) & (sung[:, None] + sung >= _FEWEST_OF_TWO_TUNES)
@@ -54,12 +58,15 @@ def _harm_to_the_tune(passage: Passage) -> Array:
     return notes / max(counts.sum() / max(np.count_nonzero(counts), 1), 1)
 
 
-def share_lost(passage: Passage, route: Sequence[Slot]) -> float:
-    """Of the tune's notes, where each bar shows its most typical pass. A note that only moves counts half."""
+def share_lost(passage: Passage, sections: Sequence[Section], route: Sequence[Slot]) -> float:
+    """Of the tune's notes, where each bar shows its most typical pass. A note that only moves counts half.
+    A solo over the tune's bars loses nothing."""
+    is_solo = _in_a_solo(passage, sections)
+    voters = ([played for played in slot.passes if not is_solo[played]] for slot in route)
     tables = passage.same_sung_notes, passage.same_sung_pitches
     exact = differences(passage.same_notes)
     apart = np.minimum(sum(map(differences, tables)) / 2, exact)
-    wrong = sum(apart[np.ix_(slot.passes, slot.passes)].sum(1).min() for slot in route if len(slot.passes) > 1)
+    wrong = sum(apart[np.ix_(passes, passes)].sum(1).min() for passes in voters if len(passes) > 1)
     return float(wrong / max(2 * passage.same_sung_notes.trace(), 1))
 
 
