@@ -43,6 +43,8 @@ def run_in_windows(
 
 def _faded(outputs: list[Array], starts: Array, count: int) -> Array:
     """Overlaps are cross-faded, since a window knows least at its edges."""
+    if len(outputs) == 1:
+        return outputs[0][:count]
     length, *shape = outputs[0].shape
     fade, places = np.minimum(np.arange(1, length + 1), np.arange(length, 0, -1)), starts[:, None] + np.arange(length)
     shares = fade / np.bincount(places.ravel(), np.tile(fade, len(starts)))[places]

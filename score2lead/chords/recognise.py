@@ -33,7 +33,8 @@ class ChordChances:
         self.of_class, self.no_chord = joint[:, :-1].reshape(frames, 12, -1), joint[:, -1]
         self.plain = np.unique(plain)
         members = (plain[:, None] == self.plain).astype(np.float32)
-        self.of_plain = np.log(np.exp(self.of_class) @ members + np.float32(1e-30))  # [frames, roots, plain classes]
+        chances = np.exp(self.of_class).reshape(12 * frames, -1) @ members  # as one product, not one a frame
+        self.of_plain = np.log(chances + np.float32(1e-30)).reshape(frames, 12, -1)  # [frames, roots, plain classes]
         self.of_bass = log_softmax(logits.bass) - np.float32(_SLASH_COST) * (np.arange(12) > 0)
 
 
