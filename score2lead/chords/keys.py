@@ -20,7 +20,6 @@ _SURPRISE = 3.0  # the most that one frame can count against a key
 _MISFIT = 0.17  # share of note time outside the declared scale, beyond that outside the estimated one
 _TRUST, _TRUST_IN_C = 1.5, 0.2  # nats a frame; sequencers write C major when nobody chose a key
 _SCALE_NATS = 30.0  # for a bar whose notes all lie in the scale; the network alone lets one key colour the next
-_CHANGE_REACH = 4  # bars by which they may move it
 _LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the scale, for a signature of its own
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
 _MIDDLE_OF_A_SCALE, _FARTHEST_SPELLING = 2, 6  # on the line of fifths; any further, and the other name is nearer
@@ -67,10 +66,9 @@ def _estimated(score: Score, logits: HarmonyLogits) -> _Signatures:
     by_bar += _SCALE_NATS * in_scale / whole
     tonics = sticky_path(by_bar, np.full(len(by_bar), _MODULATION_COST))
     changes = np.flatnonzero(run_starts(tonics))
-    firsts = _sharpened(changes, tonics, by_bar)
     return [
         (float(score.bars["start"][first]), declared.get(tonic, spell_near(tonic, -0.5)))
-        for first, tonic in _saving_accidentals(np.array(firsts), tonics[changes], in_scale, whole)
+        for first, tonic in _saving_accidentals(changes, tonics[changes], in_scale, whole)
     ]
 
 
@@ -95,16 +93,6 @@ def _saving_accidentals(firsts: Array, tonics: Array, in_scale: Array, whole: Ar
         tonics = np.where(each == passage, neighbours[passage, side], tonics)
         firsts, tonics = firsts[run_starts(tonics)], tonics[run_starts(tonics)]
     return list(zip(firsts.tolist(), tonics.tolist()))
-
-
-def _sharpened(changes: Array, tonics: Array, gains: Array) -> list[int]:
-    """Each change at the nearby bar that best parts the old key from the new."""
-    bars = [0]
-    for at, following in zip(changes[1:].tolist(), [*changes[2:], len(tonics)]):
-        near = np.arange(max(at - _CHANGE_REACH, bars[-1] + 1), min(at + _CHANGE_REACH + 1, following))
-        lead = gains[near, tonics[at - 1]] - gains[near, tonics[at]]
-        bars.append(int(near[(np.cumsum(lead) - lead).argmax()]))
-    return bars
 
 
 def _spelled_in_turn(signatures: _Signatures) -> _Signatures:
