@@ -1,6 +1,5 @@
 """The written page: what every writer is given."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from score2lead.chart import Bar, Change, Chart, Voice
@@ -27,11 +26,6 @@ class WrittenBar:
     def follows(self, before: WrittenBar) -> bool:
         """Whether it is ever played straight after that bar, as a second ending or a coda is not."""
         return any(played + 1 in self.passes for played in before.passes)
-
-
-def opens_with_a_pickup(bars: Sequence[WrittenBar]) -> bool:
-    """A short bar, or a full one that only leads into the first section."""
-    return len(bars) > 1 and (bars[0].bar.is_short or (bool(bars[1].label) and not bars[0].label))
 
 
 @dataclass(frozen=True)

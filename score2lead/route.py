@@ -38,6 +38,10 @@ class Navigation(NamedTuple):
         """What stands over a repeat sign that is played more than twice."""
         return f"{self.plays}x"
 
+    @property
+    def turns_back(self) -> bool:
+        return bool(self.plays or self.jump("dalsegno", "dacapo"))
+
     def jump(self, *kinds: str) -> Jump | None:
         return next((jump for jump in self.jumps if jump.kind in kinds), None)
 

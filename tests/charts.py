@@ -75,3 +75,7 @@ def sheet_of(music, new_key_at=None, **options):
 def played_back(sheet):
     """What a reader of the MusicXML plays."""
     return read_song(sheet.render())[0]
+
+
+def with_markers(chart, names):
+    return replace(chart, bars=tuple(bar._replace(marker=names.get(at, "")) for at, bar in enumerate(chart.bars)))

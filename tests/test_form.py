@@ -395,6 +395,18 @@ def test_the_sources_markers_name_the_sections(convert):
     assert labels(sheet) == ["Verse 1, 2", "Hook"]
 
 
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [(0, meta(3, b"Oh Susanna")), (0, meta(6, b"Oh Susanna"))],
+        [(at, meta(6, b"Kick/Hat")) for at in (0, 12, 16, 28, 32, 44, 48)],
+    ],
+)
+def test_the_title_and_a_drummers_patterns_name_no_section(convert, texts):
+    sheet = convert(midi(TUNE + moved(TUNE, shift=32), HARMONY + moved(HARMONY, shift=32), extra=texts))
+    assert not any(bar.marker for bar in sheet.bars)
+
+
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=9), st.booleans())
 def test_any_route_plays_the_bars_in_their_order(plan, notated):
     sections = [phrase(seed, bars) for seed, bars in ((11, 8), (12, 8), (13, 4), (14, 6), (15, 9))]

@@ -4,7 +4,7 @@ from dataclasses import replace
 import boxes
 import pypdfium2
 import pytest
-from charts import chart_of, phrase, sheet_of, with_words
+from charts import chart_of, phrase, sheet_of, with_markers, with_words
 from lxml import etree
 from scores import EXAMPLES, HARMONY, TUNE, direction, harmony, meta, midi, musicxml, symbols, tree
 from scores import xml_note as n
@@ -13,6 +13,7 @@ import score2lead
 from score2lead import OutputError
 from score2lead.chart import BEAT_SLASH, TICKS, Syllable
 from score2lead.marks import words
+from score2lead.route import sections_from
 from score2lead.symbols import parse_chord
 from score2lead.write import captions
 from score2lead.write.captions import placed_captions
@@ -302,3 +303,18 @@ def test_an_extender_stops_with_its_melisma_and_not_under_the_interlude():
     (line,) = image.xpath("//*[@class='syl']/*[local-name()='rect']")
     heads = [int(re.findall(r"\d+", each.get("transform"))[0]) for each in image.xpath("//*[@class='notehead']/*")]
     assert heads[2] <= int(line.get("x")) + int(line.get("width")) < heads[3]
+
+
+def test_a_coda_of_one_bar_leads_into_the_next_section_on_its_line():
+    chorus = phrase(3, lift=7)
+    bars = phrase(2) + chorus + phrase(4) + chorus[:-1] + phrase(9)[:1] + phrase(6)
+    marked = {0: "Verse", 8: "Chorus", 16: "Bridge", 24: "Chorus", 32: "Tag"}
+    sheet = sheet_of(with_markers(chart_of(bars), marked))
+    assert sheet.page.bars[24].navigation.jump("coda")
+    assert lines_of(sheet) == [4] * 6 + [5, 4]
+
+
+def test_no_section_is_named_in_the_last_bar_before_a_repeat_sign():
+    sheet = sheet_of(phrase(2) * 2 + phrase(4))
+    form = replace(sheet.form, sections=sections_from({0: "A", 7: "B", 16: "C"}, 24))
+    assert [bar.label for bar in replace(sheet, written_form=form).page.bars if bar.label] == ["A", "C"]

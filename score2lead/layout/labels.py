@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from score2lead.chart import Chart
 from score2lead.marks import TAKE_REPEATS, words
-from score2lead.page import WrittenBar, opens_with_a_pickup
+from score2lead.page import WrittenBar
 from score2lead.route import Form, Section
 
 _ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
@@ -30,7 +30,7 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
             marks += ((0, words(TAKE_REPEATS)),)  # apart from the jump, whose words MuseScore must recognise
         marked.append(replace(bar, label=_joined(markers) or (own.name if own else ""), marks=marks))
-    return _with_closing_lines(marked)
+    return _with_closing_lines(_without_last_minute_names(marked, chart))
 
 
 def _solo_remarks(bar: WrittenBar, solos: dict[int, Section]) -> list[str]:
@@ -52,11 +52,20 @@ def _joined(markers: Sequence[str]) -> str:
     return " / ".join(names)
 
 
+def _without_last_minute_names(bars: Sequence[WrittenBar], chart: Chart) -> list[WrittenBar]:
+    """A section that was found to start one bar before the reader turns back is named where the reader lands."""
+    return [
+        replace(bar, label="")
+        if bar.navigation.turns_back and not any(chart.bars[played].marker for played in bar.passes)
+        else bar
+        for bar in bars
+    ]
+
+
 def _with_closing_lines(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
     """A section starts a line and ends in a double bar."""
-    has_pickup = opens_with_a_pickup(bars)
     starts = [bool(bar.label or bar.navigation.jump("coda")) for bar in bars]
-    closed = []
+    closed: list[WrittenBar] = []
     for index, bar in enumerate(bars):
         following = bars[index + 1] if index + 1 < len(bars) else None
         if bar.navigation.plays:
@@ -66,6 +75,7 @@ def _with_closing_lines(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
         else:
             ends = not following or starts[index + 1] or following.bar.key.fifths != bar.bar.key.fifths
             style = "light-light" * (ends and not (following and following.navigation.opens and not starts[index + 1]))
-        is_forced = starts[index] and index > has_pickup
+        # A lone bar would be stretched across the page, so it leads into the next section as a pickup does.
+        is_forced = not index or (starts[index] and (not closed[-1].starts_line or bool(bar.navigation.jump("coda"))))
         closed.append(replace(bar, navigation=bar.navigation._replace(bar_line=style), starts_line=is_forced))
     return closed

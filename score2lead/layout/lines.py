@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from score2lead.layout.sizes import bar_width, line_height, opening_width, verse_count
-from score2lead.page import WrittenBar, opens_with_a_pickup
+from score2lead.page import WrittenBar
 from score2lead.style import MARGIN, SMALLEST_STAFF, Style
 
 _STAFF_SIZES = (7.0, 6.5, 6.0, 5.6, 5.3)  # millimetres: from that of an orchestral part to that of a pocket fake book
@@ -87,17 +87,19 @@ class _Planner:
 
 
 def _possible_lines(bars: Sequence[WrittenBar], widths: list[float], room: float) -> _Lines:
-    count, pickup = len(bars), int(opens_with_a_pickup(bars))
-    into_section = accumulate(range(count), lambda into, at: 0 if bars[at].starts_line or at == pickup else into + 1)
+    count = len(bars)
+    opens = [bar.starts_line or bool(bar.label) or (at == 1 and bars[0].bar.is_short) for at, bar in enumerate(bars)]
+    into_section = accumulate(range(count), lambda into, at: 0 if opens[at] else into + 1)
     lines: _Lines = []
     for start, into in enumerate(into_section):
         spare = room - opening_width(bars[start]) + widths[start]
+        pickups = any(opens[start + 1 : start + 2])  # a bar that leads into a section is not counted
         options: list[tuple[float, int]] = []
         for end in range(start + 1, min(start + _MOST_BARS, count) + 1):
             if options and (widths[end] > spare or bars[end - 1].starts_line):
                 break
             fullness = (widths[end] - widths[start]) / room
-            cost = _BY_BAR_COUNT[max(end - max(start, pickup), 1)] + _SPARSE * max(_SPARSE_BELOW - fullness, 0)
+            cost = _BY_BAR_COUNT[max(end - start - pickups, 1)] + _SPARSE * max(_SPARSE_BELOW - fullness, 0)
             options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + _OFF_THE_PHRASE * (into % 2), end))
         lines.append(options)
     return lines

@@ -18,6 +18,7 @@ _FINEST_PLAIN = TICKS // 16
 _NOT_A_SECTION = re.compile(
     r"(loop\W*)?(start|end|begin|setup|init|count\W*(in|off)?|marker\W*\d*|sfint|sff\d)?", re.IGNORECASE
 )
+_BARS_A_SECTION = 3  # markers that come more often are chord names, words or a drummer's patterns
 _CLICKS, _CLICK_LENGTH = range(2, 9), 0.55  # how many, and the longest share of their spacing that they sound
 
 
@@ -70,9 +71,9 @@ def _markers(score: Score, timeline: Timeline, bar_count: int) -> dict[int, str]
     markers: dict[int, str] = {}
     ticks = timeline.nearest_tick(np.array([at for at, _ in score.markers]), TICKS // 2)
     for place, (_, text) in zip(index_at(timeline.bar_starts, ticks).tolist(), score.markers):
-        if score.engraved or not _NOT_A_SECTION.fullmatch(text):
+        if score.engraved or not (_NOT_A_SECTION.fullmatch(text) or text == score.title):
             markers.setdefault(place, text)
-    are_cues = len(markers) > max(bar_count / 2, 2)  # this many are chord names or words, not sections
+    are_cues = len(markers) > max(bar_count / _BARS_A_SECTION, 2)
     return {} if are_cues else markers
 
 
