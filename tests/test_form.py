@@ -61,6 +61,14 @@ def test_sections_are_named_as_musicians_name_them():
     assert labels(sheet) == ["Intro", "Verse", "Chorus", "Verse", "Chorus", "Bridge", "Chorus", "Outro"]
 
 
+@pytest.mark.parametrize(("lift", "names"), [(7, {"Verse", "Chorus"}), (12, {"A"})])
+def test_a_higher_tune_on_the_same_chords_and_rhythm_is_another_section_unless_it_is_the_octave(lift, names):
+    high = [(chord, [(*note[:2], note[2] + lift) for note in notes], sung) for chord, notes, sung in VERSE]
+    high[0] = VERSE[0]
+    passage = Passage(chart_of(INTRO + (VERSE + high) * 2), range(36))
+    assert {each.name for each in named_sections(passage, [0, 4, 12, 20, 28])} == {"Intro", *names}
+
+
 def test_what_always_leads_to_the_chorus_is_a_pre_chorus():
     sheet = sheet_of(INTRO + (VERSE + BRIDGE + CHORUS) * 2, repeats=False)
     assert labels(sheet)[1:4] == ["Verse", "Pre-chorus", "Chorus"]

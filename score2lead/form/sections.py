@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, pairwise
 from string import ascii_uppercase
 
@@ -14,7 +15,9 @@ from score2lead.route import Section
 from score2lead.score import Array
 
 INTRO, INTERLUDE, SOLO, OUTRO = "Intro", "Interlude", "Solo", "Outro"
-_SAME_SECTION = 0.55  # the likeness from which two phrases are one
+_SAME_SECTION = 0.5  # the likeness from which two phrases are one
+# Likeness that is lost between phrases at different heights, as a verse and a chorus on the same chords are.
+_A_SEMITONE_APART = 0.05  # whole octaves do not count
 _OPENING_WEIGHT = 2.0  # of a phrase's first bar beside its last, since sections often end alike
 _VERSE_OR_REFRAIN = 0.25  # likeness that is lost where the words of only one of two phrases come back
 _SUNG_SHARE = 0.5  # of a phrase's bars; an interlude has only the last note before it and the pickup after it
@@ -34,6 +37,10 @@ class _Phrase:
     bars: range
     notes: list[Note]  # the sung ones
     is_sung: bool
+
+    @cached_property
+    def height(self) -> float:
+        return sum(note.pitches[0].midi for note in self.notes) / max(len(self.notes), 1)
 
     @property
     def words(self) -> set[str]:
@@ -106,7 +113,9 @@ def _kinds(passage: Passage, phrases: Sequence[_Phrase]) -> list[int]:
     kinds: list[int] = []
     for phrase, own in zip(phrases, is_refrain):
         likeness = [
-            _likeness(passage.alike, phrase.bars, earlier.bars) - _VERSE_OR_REFRAIN * (own != other)
+            _likeness(passage.alike, phrase.bars, earlier.bars)
+            - _A_SEMITONE_APART * abs((phrase.height - earlier.height + 6) % 12 - 6)
+            - _VERSE_OR_REFRAIN * (own != other)
             for earlier, other in zip(phrases[: len(kinds)], is_refrain)
         ]
         fits = np.bincount(kinds, likeness) / np.bincount(kinds) if kinds else np.zeros(0)
