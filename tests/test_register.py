@@ -5,7 +5,7 @@ from scores import line, midi, moved
 
 from score2lead.chart import TICKS
 from score2lead.read import read_score
-from score2lead.transcribe.register import Line, staff_pitches
+from score2lead.transcribe.register import Line, _first_statements, staff_pitches
 
 VERSE, CHORUS = line([55, 57, 59, 57, 55, 54, 55, 57]), line([67, 72, 74, 72, 74, 72, 71, 67])
 
@@ -27,3 +27,24 @@ def test_what_the_tunes_player_adds_stays_beside_the_tune():
 
 def test_one_phrase_far_above_does_not_break_up_the_rest():
     assert shifts(VERSE, CHORUS, VERSE, CHORUS, CHORUS, moved(CHORUS, semitones=22))[:5] == [0] * 5
+
+
+def written(pitches):
+    """For quarter notes without a rest."""
+    score = read_score(midi(line(pitches)))
+    starts = (score.notes["onset"] * TICKS).astype(int)
+    return staff_pitches(
+        score, Line(score.notes, starts, starts + TICKS), np.ones(len(starts), bool), "treble"
+    ).tolist()
+
+
+def test_a_phrase_of_a_wide_tune_looks_the_same_each_time_though_no_rest_sets_it_off():
+    low, high = [69, 66, 67, 69, 71, 73, 74, 73, 71, 69], [83, 88, 86, 81, 79, 77, 78, 85, 88, 81, 76]
+    pitches = written((low + high) * 3)
+    assert pitches[:21] == pitches[21:42] == pitches[42:]
+
+
+def test_an_answer_an_octave_away_is_no_return():
+    call = [60, 62, 64, 65, 67, 65, 64, 62]
+    pitches = np.array([*call, *(pitch + 12 for pitch in call)] * 2)
+    assert _first_statements(pitches, TICKS * np.arange(32)).tolist() == [*range(16)] * 2

@@ -1,5 +1,6 @@
 """Choosing octaves. A singable tune keeps one throughout, and anything else is fitted a phrase at a time."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,10 @@ _TOGETHER = 0.13  # quarter notes between two parts that double each other
 _FEWEST_DOUBLED = 4
 _OTHER_OCTAVE = 9  # semitones between the middles of two parts; a chorus may lie higher than its verse by less
 _PHRASE_REST, _JOINT_LEAP, _LONGEST_RUN = 2 * TICKS, 9, 8
+_RECOGNISED = 8  # notes by which a phrase is known again
+_LONGEST_ECHO = 12 * TICKS  # what returns sooner belongs to the phrase, as a scale or an answer an octave away does
 # Costs, in the units of staff.octave_costs.
-_WIDE_LEAP = 12.0
+_WIDE_LEAP, _UNLIKE_BEFORE = 12.0, 4.0
 _CHANGE_AT_A_BREAK, _CHANGE_IN_A_PHRASE, _CHANGE_IN_A_RUN = 3.0, 8.0, 40.0
 
 
@@ -70,7 +73,10 @@ def _tune(score: Score, line: Line, clef: str) -> Array:
     first = (ends - np.arange(len(ordered))).argmax()
     shift = best_octave(ordered[first : ends[first]], clef)
     readable = _range_with(ordered[first : ends[first]] + shift, clef)
-    return _returning_alike(_by_phrase(pitches + shift, line, readable, score.engraved), line)
+    placed = _by_phrase(pitches + shift, line, readable, score.engraved)
+    # Fitting again takes along the notes in which a return differs, so that no phrase is torn in two.
+    wanted = _as_in_most_statements(placed, _first_statements(pitches, line.starts))
+    return _short_phrases_alike(_by_phrase(pitches + shift, line, readable, score.engraved, wanted), line)
 
 
 def _range_with(tune: Array, clef: str) -> tuple[float, float]:
@@ -104,12 +110,15 @@ def _without_octave_slips(pitches: Array, line: Line) -> Array:
     return pitches - np.pad(12 * np.round(steps[:-1] / 12).astype(int) * is_slip, 1)[: len(pitches)]
 
 
-def _by_phrase(pitches: Array, line: Line, easy_range: tuple[float, float], keeps_leaps: bool) -> Array:
-    """The octave changes between phrases, or where the line itself jumps."""
+def _by_phrase(
+    pitches: Array, line: Line, easy_range: tuple[float, float], keeps_leaps: bool, wanted: Array | float = np.nan
+) -> Array:
+    """The octave changes between phrases, or where the line itself jumps. `wanted` is NaN for notes that are free."""
     leaps, is_break = np.diff(pitches, prepend=pitches[0]), line.breaks
     is_joint = (line.rests > 0) | (np.abs(leaps) > _JOINT_LEAP)
     firsts = np.flatnonzero(is_break | is_joint | (np.arange(len(pitches)) % _LONGEST_RUN == 0))
-    costs = np.add.reduceat(octave_costs(pitches, *easy_range), firsts)
+    is_unlike = np.abs((wanted - pitches)[:, None] - OCTAVES) > 0
+    costs = np.add.reduceat(octave_costs(pitches, *easy_range) + _UNLIKE_BEFORE * is_unlike, firsts)
     changes = OCTAVES[:, None] - OCTAVES  # [to, from]
     totals, choices = costs[0], []
     for first, cost in zip(firsts[1:].tolist(), costs[1:]):
@@ -126,8 +135,28 @@ def _by_phrase(pitches: Array, line: Line, easy_range: tuple[float, float], keep
     return pitches + np.repeat(OCTAVES[path[::-1]], np.diff(firsts, append=len(pitches)))
 
 
-def _returning_alike(pitches: Array, line: Line) -> Array:
-    """A phrase that comes back stands in the octave in which it first stood."""
+def _as_in_most_statements(placed: Array, firsts: Array) -> Array:
+    """For each note that returns, the pitch that it has most often, or else first; NaN for the others."""
+    votes = Counter(zip(firsts.tolist(), placed.tolist()))
+    usual = {first: pitch for (first, pitch), _ in reversed(votes.most_common())}
+    return np.where(np.bincount(firsts)[firsts] > 1, [usual[first] for first in firsts.tolist()], np.nan)
+
+
+def _first_statements(pitches: Array, starts: Array) -> Array:
+    """For each note of a phrase that comes back, in whatever octave, the note that it first was; else itself."""
+    steps = list(zip((pitches % 12).tolist(), np.diff(pitches).tolist(), np.diff(starts).tolist()))
+    openings = [tuple(steps[at : at + _RECOGNISED - 1]) for at in range(len(pitches) - _RECOGNISED + 1)]
+    firsts, earlier, seen = np.arange(len(pitches)), -1, dict[tuple, int]()
+    for at, opening in enumerate(openings):
+        seen.setdefault(opening, at)
+        earlier = earlier + 1 if earlier + 1 < at and openings[earlier + 1] == opening else seen[opening]
+        if starts[at] - starts[earlier] >= _LONGEST_ECHO:
+            firsts[at : at + _RECOGNISED] = firsts[earlier : earlier + _RECOGNISED]
+    return firsts
+
+
+def _short_phrases_alike(pitches: Array, line: Line) -> Array:
+    """What comes back whole between two rests, however short, stands in the octave in which it first stood."""
     first_seen: dict[bytes, Array] = {}
     phrases = np.split(pitches, np.flatnonzero(line.breaks)[1:])
     return np.concatenate([first_seen.setdefault((phrase % 12).tobytes(), phrase) for phrase in phrases])
