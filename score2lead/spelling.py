@@ -11,6 +11,7 @@ _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sha
 _B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
 _F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
 _D_SHARP = 9
+_RAISED_TONIC = 7  # fifths above the signature; the raised fourth before it keeps its sharp wherever it leads
 _MAJOR_THIRD, _MINOR_THIRD, _DIMINISHED_FIFTH, _MAJOR_SEVENTH = 4, -3, -6, 5
 # Where a key's chords and notes lie on the line of fifths, above its signature. Minor keys raise their sixth
 # and seventh, and the odd tenths settle ties towards flat chords and sharp notes.
@@ -31,11 +32,14 @@ def _readable(fifths: int, key: Key) -> int:
     return fifths if _is_diatonic(fifths, key) or fifths == key.tonic + 5 <= _B_SHARP else plainly(fifths)
 
 
+def _is_diminished(chord: Chord) -> bool:
+    return [tone - chord.root for tone in chord.tones[1:3]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
+
+
 def _readable_chord(chord: Chord, key: Key) -> Chord:
     """An odd name is kept only where the key has the whole chord, or for a diminished one on the leading note."""
     triad = chord.tones[:3]
-    is_diminished = [tone - chord.root for tone in triad[1:]] == [_MINOR_THIRD, _DIMINISHED_FIFTH]
-    may_be_odd = is_diminished or all(_is_diatonic(tone, key) for tone in triad)
+    may_be_odd = _is_diminished(chord) or all(_is_diatonic(tone, key) for tone in triad)
     root = _readable(chord.root, key) if may_be_odd else plainly(chord.root)
     has_double_sharp = root >= _D_SHARP and not may_be_odd and _MAJOR_THIRD + chord.root in triad
     if has_double_sharp and root != key.fifths + _MAJOR_THIRD:  # but D# leads to G#m, where Eb would puzzle
@@ -47,10 +51,13 @@ def _readable_chord(chord: Chord, key: Key) -> Chord:
     return replace(chord, bass=bass if bass == chord.root else _readable(bass, key))
 
 
-def spell_chord(chord: Chord, key: Key) -> Chord:
+def spell_chord(chord: Chord, key: Key, following: Chord | None = None) -> Chord:
     """The same chord under the name whose tones lie closest to the key's."""
     centre = key.fifths + (_CHORD_CENTRE_IN_MINOR if key.minor else _CHORD_CENTRE)
     root = spell_near(pitch_class(chord.root), centre - (fmean(chord.tones[:3]) - chord.root))
+    slides_down = following and pitch_class(following.root) == (pitch_class(root) - 1) % 12
+    if slides_down and _is_diminished(chord) and root - key.fifths >= _RAISED_TONIC:
+        root -= 12  # Ebdim between Em and Dm, though D#dim leads up to Em
     return _readable_chord(chord.moved(root - chord.root), key)
 
 

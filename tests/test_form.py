@@ -110,6 +110,15 @@ def test_a_tune_that_fits_a_page_has_no_jump_that_takes_repeats():
     assert (len(sheet.page.bars), jumps(sheet)) == (32, [])
 
 
+def test_a_tune_that_fits_a_page_has_no_coda():
+    assert jumps(sheet_of(INTRO + VERSE + BRIDGE + phrase(7) + VERSE + phrase(8, 4))) == []
+
+
+def test_a_vamp_is_repeated_whole():
+    bars = sheet_of([("C", [], False)] * 8 + VERSE + BRIDGE).page.bars
+    assert ([bar.navigation.plays for bar in bars[:4]], bars[4].passes) == ([0, 0, 0, 2], (8,))
+
+
 def test_a_long_note_in_place_of_a_phrase_is_not_voted_away():
     short = [*VERSE[:4], (VERSE[4][0], [(0, 4, 61)], True), *VERSE[5:]]
     long = [*VERSE[:4], (VERSE[4][0], [(at / 2, 0.5, 62) for at in range(1, 7)], True), *VERSE[5:]]

@@ -307,11 +307,11 @@ def test_an_extender_stops_with_its_melisma_and_not_under_the_interlude():
 
 def test_a_coda_of_one_bar_leads_into_the_next_section_on_its_line():
     chorus = phrase(3, lift=7)
-    bars = phrase(2) + chorus + phrase(4) + chorus[:-1] + phrase(9)[:1] + phrase(6)
-    marked = {0: "Verse", 8: "Chorus", 16: "Bridge", 24: "Chorus", 32: "Tag"}
+    bars = long_song(2) + chorus + phrase(4) + chorus[:-1] + phrase(9)[:1] + phrase(6)
+    marked = {0: "Verse", 16: "Chorus", 24: "Bridge", 32: "Chorus", 40: "Tag"}
     sheet = sheet_of(with_markers(chart_of(bars), marked))
-    assert sheet.page.bars[24].navigation.jump("coda")
-    assert lines_of(sheet) == [4] * 6 + [5, 4]
+    assert sheet.page.bars[32].navigation.jump("coda")
+    assert lines_of(sheet) == [4] * 8 + [5, 4]
 
 
 def test_no_section_is_named_in_the_last_bar_before_a_repeat_sign():

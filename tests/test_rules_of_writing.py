@@ -23,8 +23,9 @@ from score2lead.spelling import spell_note
 from score2lead.symbols import parse_chord
 from score2lead.transcribe.attacks import written_attacks
 from score2lead.transcribe.bars import without_count_in
-from score2lead.transcribe.chords import chart_chords
+from score2lead.transcribe.chords import chart_chords, recognised
 from score2lead.transcribe.timeline import Timeline
+from score2lead.vocabulary import NAMES
 
 STEADY = {"time_signature": "4/4", "pickup": 0}
 
@@ -69,6 +70,12 @@ def test_a_phrase_that_fits_two_octaves_returns_in_the_first(convert):
     pitches = [*high, None, None, *motto, None, None, *high, None, None, *low, None, None, *motto, None, None, *low]
     written = [note.pitches[0].midi for note in convert(midi(line(pitches)), **STEADY).notes]
     assert written[7:10] == written[24:27]
+
+
+@pytest.mark.parametrize(("root", "following", "name"), [(3, 2, "Ebdim"), (3, 4, "D#dim"), (6, 5, "F#dim")])
+def test_a_passing_diminished_chord_leans_the_way_that_it_goes(root, following, name):
+    rows = np.array([(0, root, NAMES.index("dim"), root), (2, following, NAMES.index("m"), following)], CHORD)
+    assert recognised(rows, Timeline.of(read_score(midi(TUNE))), lambda _: Key(0))[0][1].name == name
 
 
 def test_a_wedge_that_ends_in_a_rest_is_kept(convert):

@@ -11,7 +11,8 @@ from score2lead.score import EPSILON, Array
 
 # In written bars, as in repeats.py.
 _JUMP, _CODA_IN_A_PHRASE, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 2.2, 1.0, 1.0
-_ONE_PAGE = 44  # a song that is so short with repeat signs alone is spared a jump that takes them again
+# A song that is so short with repeat signs alone is spared a jump that takes them again, and a coda.
+_ONE_PAGE = 44
 
 
 class _Return(NamedTuple):
@@ -35,6 +36,8 @@ def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) 
     best, most = _Return(foldings.after[0], 0, [], False), _most_gained(foldings, gains)
     landings = np.array([start_costs.get(at, np.inf) for at in range(len(gains.inside))])
     after = foldings.after - _CODA_IN_A_PHRASE * np.append(landings != 0, False)
+    if _fits_a_page(foldings):
+        after[:-1] = -np.inf
     for at in sorted(start_costs, key=lambda at: start_costs[at] - most[at]):
         if most[at] - start_costs[at] < best.gain:
             break
@@ -43,6 +46,10 @@ def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) 
         return foldings.slots_after(0)
     coda = foldings.slots_after(best.leaves_at + len(best.path))
     return _with_jump(foldings.slots_before(best.leaves_at), best, coda)
+
+
+def _fits_a_page(foldings: Foldings) -> bool:
+    return len(foldings.after) - 1 - foldings.after[0] <= _ONE_PAGE
 
 
 def _most_gained(foldings: Foldings, gains: Gains) -> Array:
@@ -59,7 +66,7 @@ def _returns(foldings: Foldings, gains: Gains, landings: Array, after: Array, at
         return
     slots = foldings.slots_before(at)
     cost = _JUMP + landings[at] + _ON_A_REPEAT_SIGN * bool(slots[-1].navigation.plays)
-    for path in _paths(slots, may_repeat=count - foldings.after[0] > _ONE_PAGE):
+    for path in _paths(slots, may_repeat=not _fits_a_page(foldings)):
         played = np.array([slots[index].passes[0] for index in path.slots])
         # The bar with the jump is never reached again, since its reader would not know to go on.
         lengths = np.minimum(np.arange(len(played))[::-1], count - at)

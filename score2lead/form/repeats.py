@@ -11,6 +11,7 @@ from score2lead.score import Array
 
 # Costs are in written bars: a sign must save the reader more than this to be worth following.
 _REPEAT, _ENDINGS, _ENDING_BAR = 2.0, 0.5, 0.03  # the last is for the square of an ending's length
+_A_PASS = 0.05  # so that eight bars of a vamp are four bars twice, and not two bars three times with two more
 _LONGEST_ENDING = 16
 _BY_ENDING_LENGTH = _ENDINGS + _ENDING_BAR * np.arange(_LONGEST_ENDING + 1) ** 2
 _SHORTEST_REPEAT = 2  # bars; nobody counts one bar seven times
@@ -55,8 +56,8 @@ def folds_from(start: int, gains: Gains, cost: float) -> Iterator[Fold]:
         plans.update(multiples[: last + 1] for last in range(len(multiples)))
     for plan in sorted(plans):
         for fold in _folds_with(start, plan, saved, count):
-            if fold.gain > cost + _REPEAT:
-                yield fold._replace(gain=fold.gain - cost - _REPEAT)
+            if (gain := fold.gain - cost - _REPEAT - _A_PASS * (len(plan) - 1)) > 0:
+                yield fold._replace(gain=gain)
 
 
 def _saved(gains: Gains, start: int, again: int) -> Array:

@@ -19,12 +19,15 @@ _MANY = 0.4  # the share of bars with a symbol
 
 
 def recognised(rows: Array, timeline: Timeline, key_at: Callable[[int], Key]) -> list[Change]:
-    changes: list[Change] = []
-    for at, (_, root, quality, bass) in zip(timeline.nearest_tick(rows["start"], _STEP).tolist(), rows.tolist()):
-        chord = CLASSES[quality]
-        named = chord and replace(chord.moved(spell_near(root, 0)), bass=spell_near(bass, 0))
-        changes.append((at, named and spell_chord(named, key_at(at))))
-    return changes
+    chords = [
+        (chord := CLASSES[quality]) and replace(chord.moved(spell_near(root, 0)), bass=spell_near(bass, 0))
+        for _, root, quality, bass in rows.tolist()
+    ]
+    ticks = timeline.nearest_tick(rows["start"], _STEP).tolist()
+    return [
+        (at, chord and spell_chord(chord, key_at(at), following))
+        for at, chord, following in zip(ticks, chords, [*chords[1:], None])
+    ]
 
 
 def chart_chords(
