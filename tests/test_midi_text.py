@@ -42,6 +42,11 @@ def test_each_way_of_marking_words_lines_and_verses(kind, texts):
     assert sung(score) == "// Twin-kle / lit-tle star // now"
 
 
+def test_a_line_that_abc2midi_starts_inside_a_word_waits_for_the_next_word():
+    texts = "@KMIDI|/Twin|kle|/ lit|/tle| star|/ how| I"
+    assert sung(read_score(midi(TUNE, extra=events(TEXT, texts.split("|"))))) == "// Twin-kle / lit-tle / star / how I"
+
+
 def test_credits_that_are_spelled_out_like_the_words_are_not_sung():
     opening, words = "THE |BAND\r|All |rights| re|served\r|*|*|*\r|", "Twin|kle \r|lit|tle \r|star \r|"
     score = read_score(midi(TUNE, extra=events(LYRIC, (opening + words + "se|quenced |by |me").split("|"))))

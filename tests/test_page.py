@@ -253,6 +253,23 @@ def test_the_screens_of_a_karaoke_file_are_no_verses(apart, blocks):
     assert blocks_of(with_breaks(chart, range(0, 32, apart), "verse")) == blocks
 
 
+@pytest.mark.parametrize(("stem", "blocks"), [("la", [""]), ("Lo", ["Verse 1", "Verse 2"])])
+def test_no_verse_starts_inside_a_sentence(stem, blocks):
+    chart = with_words(chart_of(long_song(2)), ["La"] * 8 + [stem] * 8)
+    assert blocks_of(with_breaks(chart, (0, 8), "verse")) == blocks
+
+
+def test_no_verse_ends_in_a_comma():
+    chart = chart_of(long_song(2))
+    chart = sung(chart, [Syllable("La,", False)] * len(chart.notes))
+    assert blocks_of(with_breaks(chart, (0, 8), "verse")) == [""]
+
+
+def test_a_word_keeps_its_hyphen_through_a_long_melisma():
+    syllables = [Syllable("Glo", True), *[None] * 16, Syllable("ri", True), Syllable("a", False)]
+    assert tree(sheet_of(sung(chart_of(phrase(2)), syllables))).xpath("//syllabic/text()") == ["begin", "middle", "end"]
+
+
 def test_letters_part_the_words_of_a_long_song():
     chart = with_words(chart_of(long_song(6)), ["la"] * 48)
     assert blocks_of(chart) == [bar.label for bar in sheet_of(chart).page.bars if bar.label]

@@ -12,7 +12,7 @@ from score2lead.route import Form
 
 _NEAR = TICKS // 2  # a syllable that is sung this near a free written note needs no cue
 _SAME_WORDS = 0.8  # of a pass's syllables
-_LONGEST_MELISMA = 12  # notes; more of them without words are an instrument's
+_LONGEST_MELISMA, _LONGEST_WITHIN_A_WORD = 12, 80  # notes; more of them without words are an instrument's
 _LONGEST_HYPHEN = 8 * TICKS  # of rest within a word
 
 
@@ -117,6 +117,7 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
 
     def finished(syllable: Syllable, at: int) -> Syllable:
         notes, rest, is_held = 0, 0, True
+        longest = _LONGEST_WITHIN_A_WORD if syllable.continues else _LONGEST_MELISMA
         for later in range(at + 1, len(line)):
             symbol = line[later]
             if syllable.row in cued[later - 1]:  # an extender or a hyphen would run through the cue's syllable
@@ -124,7 +125,7 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
             if any(each.row == syllable.row for each in symbol.lyrics):
                 return syllable._replace(extends=notes > 0 and not syllable.continues)
             is_row_over = times_played[later] != times_played[at] and syllable.row > 1
-            if is_row_over or notes > _LONGEST_MELISMA or rest > _LONGEST_HYPHEN:
+            if is_row_over or notes > longest or rest > _LONGEST_HYPHEN:
                 break
             rest += symbol.length * (not symbol.pitches)
             is_held &= not (rest or is_landing[later])

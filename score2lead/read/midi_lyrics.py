@@ -12,11 +12,14 @@ from score2lead.read.text import clean
 _FEWEST_SYLLABLES = 4  # fewer are a remark, and so is any text that all stands at one time
 _FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event share a note
 _SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
+_SPACED_LINES = 0.5  # the share of the lines that start with a space, in a file that spaces them like other words
 _STACKED_SHARE, _MOST_VERSES = 0.3, 12  # of the times that have several syllables, in a file that stacks its verses
 _MOST_OPENING_CREDITS, _LONGEST_CREDIT = 8, 16  # lines; syllables
 _JOINED_VERSES = re.compile(r"\S+(\n\S+)+")
 _VERSE_NUMBER = re.compile(r"^\d+\.")
 _LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
+_LINE_START = re.compile(r"\0[\r\f]+( ?)\w")
+_BREAK_IN_A_WORD = re.compile(r"(?<=\w\0)([\r\f]+)(\w\S{0,40}\0)(?= )")  # and the rest of that word
 _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
 _PIECE = re.compile(r"(\s*)(\S+)")
@@ -80,7 +83,8 @@ def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:
     """Notation programs write every verse of a note at that note's time. music21 joins them by line feeds."""
     if sum(bool(_JOINED_VERSES.fullmatch(each.text)) for each in events) >= _STACKED_SHARE * len(events):
         events = [each._replace(text=text) for each in events for text in each.text.split("\n")]
-    timed = list(zip([each.tick for each in events], _with_plain_breaks([each.text for each in events])))
+    plain = _with_breaks_between_words(_with_plain_breaks([each.text for each in events]))
+    timed = list(zip([each.tick for each in events], plain))
     at_tick = defaultdict(list)
     for tick, text in timed:
         if _VERSE_NUMBER.sub("", text).strip():
@@ -115,6 +119,16 @@ def _with_plain_breaks(events: list[str]) -> list[str]:
         text = re.sub(r"(?<=\0)%[^\0]*", "", text)  # chord names
         text = _EDGE_SIGNS.sub(lambda found: found[0].translate(_KARAOKE_SIGNS), text)
     return text.translate(_RESTORED).split(_NEXT_EVENT)[1:-1]
+
+
+def _with_breaks_between_words(events: list[str]) -> list[str]:
+    """Where a line's first word has a space before it like any other, a line without one starts inside a word."""
+    text = _NEXT_EVENT.join(events)
+    is_spaced = [bool(space) for space in _LINE_START.findall(text)]
+    if sum(is_spaced) < _SPACED_LINES * len(is_spaced):
+        return events
+    moved = _BREAK_IN_A_WORD.sub(lambda found: found[2] + found[1] if found[2][0].islower() else found[0], text)
+    return moved.split(_NEXT_EVENT)
 
 
 def _syllables(timed: list[tuple[int, str]], line: int) -> list[Syllable]:

@@ -87,8 +87,7 @@ def _stanzas(
     with_instrumentals: bool,
 ) -> list[Stanza]:
     chart = page.chart
-    verses = [chart.bar_at(line[0].at) for line in lines if line[0].syllable.opens == "verse"]
-    has_screens = len(verses) >= _FEWEST_SCREENS and median(b - a for a, b in pairwise(verses)) < _SHORTEST_VERSE
+    has_screens = _has_screens(chart, lines)
     is_a_name = bool if len(page.bars) > _LONGEST_VERSE else _is_a_name
     starts = _stanza_starts(played, is_a_name)
     stanzas: list[Stanza] = []
@@ -100,7 +99,7 @@ def _stanzas(
         # A line belongs where most of it is sung, whatever its pickup, unless that is an instrumental section.
         start, later = (starts[bisect_right(starts, bar) - 1] for bar in (chart.bar_at(line[len(line) // 2].at), last))
         start = later if played[start].label in (INTRO, INTERLUDE, SOLO) else start
-        is_new = start != stanza_at or (line[0].syllable.opens == "verse" and not has_screens) or not stanzas[-1].lines
+        is_new = start != stanza_at or (_opens_a_verse(line) and not has_screens) or not stanzas[-1].lines
         if is_new:
             stanzas.append(Stanza(played[start].label if is_a_name(played[start].label) else "Verse", []))
         opening = max(chart.bars[first].start, line[0].at - _LONG_PAUSE) if first >= reached else line[0].at
@@ -112,6 +111,20 @@ def _stanzas(
     if with_instrumentals and is_on_hold:
         stanzas.append(_instrumental(played[reached:]))
     return stanzas
+
+
+def _opens_a_verse(line: Sequence[_Word]) -> bool:
+    return line[0].syllable.opens == "verse"
+
+
+def _has_screens(chart: Chart, lines: Sequence[Sequence[_Word]]) -> bool:
+    """Whether the source's "verses" are too many and short to be the song's, or start inside a sentence."""
+    has_capitals = any(map(str.isupper, lines[0][0].syllable.text))
+    joints = [(one[-1].syllable, other[0].syllable) for one, other in pairwise(lines) if _opens_a_verse(other)]
+    if any(last.text.endswith((",", ";", ":")) or (has_capitals and first.text.islower()) for last, first in joints):
+        return True
+    bars = [chart.bar_at(line[0].at) for line in lines if _opens_a_verse(line)]
+    return len(bars) >= _FEWEST_SCREENS and median(b - a for a, b in pairwise(bars)) < _SHORTEST_VERSE
 
 
 def _handover(chart: Chart, last: int, following: Sequence[_Word] | None) -> int:
