@@ -8,7 +8,7 @@ from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.symbols import Chord
 
 _FLATTEST, _SHARPEST = -6, 10  # G flat and A sharp: past them lie C flat, E sharp and the double signs
-_B_SHARP, _D = 12, 2  # the last spelling with a single sharp, and the middle of the line of fifths
+_F_FLAT, _B_SHARP, _D = -8, 12, 2  # the outermost spellings with a single sign, and the middle of the line of fifths
 _F_DOUBLE_FLAT, _B_DOUBLE_SHARP = -15, 19
 _D_SHARP = 9
 _RAISED_TONIC = 7  # fifths above the signature; the raised fourth before it keeps its sharp wherever it leads
@@ -74,9 +74,10 @@ def spell_note(pitch: int, following: int | None, key: Key, chord: Chord | None)
         return fifths
     if chord:  # over a far chord, the music has left the key
         fifths = spell_near(pitch, (centre + fmean(chord.tones)) / 2)
-    tones = [] if not chord else _firm_tones(chord) if following in (pitch - 1, pitch + 1) else chord.tones
-    if in_chord := [tone for tone in tones if pitch_class(tone) == pitch % 12]:
-        return _readable(in_chord[0], key)
+        tones = _firm_tones(chord) if following in (pitch - 1, pitch + 1) else chord.tones
+        if in_chord := [tone for tone in tones if pitch_class(tone) == pitch % 12]:
+            is_third = in_chord[0] - chord.root in (_MAJOR_THIRD, _MINOR_THIRD)  # E# over C#, where F would look wrong
+            return in_chord[0] if is_third and _F_FLAT <= in_chord[0] <= _B_SHARP else _readable(in_chord[0], key)
     if following is not None and following - pitch == 1:  # a chromatic note leans the way that it resolves
         fifths = spell_near(pitch, key.fifths + 6)
     elif following is not None and following - pitch == -1 and fifths != key.tonic + 6 - key.minor:

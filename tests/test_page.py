@@ -161,6 +161,11 @@ def test_chords_only_is_slashes_under_the_same_form(convert):
     assert [(bar.label, bar.chords) for bar in plain.page.bars] == [(bar.label, bar.chords) for bar in full.page.bars]
 
 
+def test_a_line_of_slashes_starts_with_its_chord():
+    page = sheet_of([("C", notes, True) for _, notes, _ in phrase(2)], chords_only=True, repeats=False).page
+    assert [len(bar.chords) for bar in page.bars] == [1, 0, 0, 0] * 2
+
+
 def test_numbers_count_from_the_key(convert):
     source = musicxml(
         [harmony("G") + n("G4", 4), harmony("E", "minor") + n("G4", 4), harmony("F", "dominant") + n("A4", 4)], fifths=1

@@ -78,6 +78,13 @@ def test_a_passing_diminished_chord_leans_the_way_that_it_goes(root, following, 
     assert recognised(rows, Timeline.of(read_score(midi(TUNE))), lambda _: Key(0))[0][1].name == name
 
 
+@pytest.mark.parametrize(
+    ("pitch", "chord", "fifths", "name"), [(65, "C#", 4, "E#"), (71, "Abm", -3, "Cb"), (67, "D#", 5, "G")]
+)
+def test_a_chords_third_is_written_as_a_third_unless_that_takes_a_double_sign(pitch, chord, fifths, name):
+    assert pitch_name(spell_note(pitch, None, Key(fifths), parse_chord(chord))) == name
+
+
 def test_a_wedge_that_ends_in_a_rest_is_kept(convert):
     voice = [direction('<wedge type="diminuendo"/>') + n("C5", 2) + direction('<wedge type="stop"/>') + n("r", 2)]
     page = tree(convert(musicxml([*voice, n("C5", 4)], [n("C3", 4)] * 2), melody_part=1))

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import groupby
 
-from score2lead.chart import Chart, between
+from score2lead.chart import BEAT_SLASH, Chart, between
 from score2lead.layout.labels import labelled
 from score2lead.layout.lines import plan_lines
 from score2lead.layout.reprises import Reprise, reprises
@@ -45,7 +45,14 @@ def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page
     plan = plan_lines(bars, style, form.as_written and any(bar.starts_line for bar in bars[1:]))
     starts = set(plan.starts)
     lined = tuple(replace(bar, starts_line=index in starts) for index, bar in enumerate(bars))
+    lined = lined if form.as_written else tuple(map(_with_a_chord_to_start_on, lined))
     return Page(part, form, style, lined, plan.staff_size, plan.page_count)
+
+
+def _with_a_chord_to_start_on(bar: WrittenBar) -> WrittenBar:
+    """Slashes say nothing without their chord, so it is named again where they start a line."""
+    is_bare = bar.symbols[0].look == BEAT_SLASH and bar.opening_chord and not between(bar.chords, 0, 1)
+    return replace(bar, chords=((0, bar.opening_chord), *bar.chords)) if bar.starts_line and is_bare else bar
 
 
 def _rhythm_section(chart: Chart) -> Chart:
