@@ -12,6 +12,7 @@ from lxml import etree
 
 import score2lead
 from score2lead.files import scores_under
+from score2lead.music_font import as_text
 
 SIGNS = "notations/*[not(self::tied or self::tuplet)]"
 DIRECTIONS = "direction/direction-type/*[not(self::words)]"
@@ -25,7 +26,7 @@ def parsed(path):
 
 
 def words(element):
-    return " ".join("".join(element.itertext()).split())
+    return " ".join(as_text("".join(element.itertext())).split())
 
 
 def printed(root):

@@ -4,6 +4,8 @@ import re
 
 _RUNS = {  # by the code of the first
     0xE047: "Segno Coda Coda Coda",
+    0xE104: "half ♩ ♪",  # these two runs are MuseScore 1's, where SMuFL has slashes that no text holds
+    0xE10C: "♯ ♭ ♮",
     0xE1D5: "♩ ♩ ♪ ♪",
     0xE260: "♭ ♮ ♯ ♯♯ ♭♭",
     0xE520: "p m f r s z n",

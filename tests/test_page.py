@@ -218,6 +218,11 @@ def test_the_signs_of_a_music_font_are_printed_as_letters(convert):
     assert all(each in text for each in ("piùf", "pdolce", "e‿a"))
 
 
+def test_the_accidentals_of_musescore_1_stay_among_the_words(convert):
+    sheet = convert(musicxml([harmony("C") + direction("<words>B\ue10d or D\ue10cdim</words>") + n("C5", 4)]))
+    assert tree(sheet).xpath("//words/text()") == ["B♭ or D♯dim"]
+
+
 def test_chordpro_is_a_singers_sheet(convert):
     lines = chordpro(convert(EXAMPLES / "song.mid"))
     assert [line for line in lines if line.startswith(("{start_of_v", "{start_of_c", "{chorus", "{comment"))] == [
