@@ -37,7 +37,7 @@ def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) 
     landings = np.array([start_costs.get(at, np.inf) for at in range(len(gains.inside))])
     after = foldings.after - _CODA_IN_A_PHRASE * np.append(landings != 0, False)
     if _fits_a_page(foldings):
-        after[:-1] = -np.inf
+        after[:-1] = -np.inf  # nothing may follow the return
     for at in sorted(start_costs, key=lambda at: start_costs[at] - most[at]):
         if most[at] - start_costs[at] < best.gain:
             break
