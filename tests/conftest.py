@@ -4,6 +4,7 @@ import sys
 from functools import cache
 
 import pytest
+from forked import run_forked
 from hypothesis import settings
 from scores import EXAMPLES, HARMONY, TUNE, midi
 
@@ -14,6 +15,8 @@ settings.load_profile("seeded")
 os.environ.pop("SCORE2LEAD_MODEL", None)
 os.environ["OMP_NUM_THREADS"] = "1"
 
+WITH_TORCH = {"train", "train-form", "evaluate", "experiment", "reconstruct"}
+TIMEOUT = 300  # seconds
 TINY = """
 batch = 2
 steps = 6
@@ -43,8 +46,12 @@ def convert():
 @pytest.fixture(scope="session")
 def cli():
     def run(*arguments, status=0, env=None, **options):
-        command = [sys.executable, "-m", "score2lead", *map(str, arguments)]
-        result = subprocess.run(command, capture_output=True, env=os.environ | (env or {}), timeout=300, **options)
+        arguments, env = list(map(str, arguments)), os.environ | (env or {})
+        if WITH_TORCH.intersection(arguments[:1]) and not options:
+            result = run_forked(arguments, env, TIMEOUT)
+        else:
+            command = [sys.executable, "-m", "score2lead", *arguments]
+            result = subprocess.run(command, capture_output=True, env=env, timeout=TIMEOUT, **options)
         result.messages = result.stderr.decode().splitlines()
         assert result.returncode == status, result.messages
         assert b"Traceback" not in result.stderr
