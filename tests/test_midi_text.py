@@ -61,6 +61,34 @@ def test_verses_that_share_their_notes():
     assert (sung(score), [each.line for each in score.lyrics]) == ("Twin-kle lit-tle When the sun", [0] * 4 + [1] * 3)
 
 
+def stacked(stacks):
+    texts = [(at / 4, meta(LYRIC, f"{text} ".encode())) for at, stack in enumerate(stacks) for text in stack]
+    lyrics = read_score(midi(TUNE, extra=texts)).lyrics
+    return [[each.text for each in lyrics if each.line == line] for line in sorted({each.line for each in lyrics})]
+
+
+def verse(stem, length=14):
+    return [f"{stem}{at}" for at in range(length)]
+
+
+@pytest.mark.parametrize(("passes", "lines"), [(1, ["a", "b", "c"]), (2, ["ab", "c"]), (3, ["abc"]), (4, ["abca"])])
+def test_each_pass_of_a_repeat_sings_the_next_of_its_stacked_verses(passes, lines):
+    stacks = list(zip(*map(verse, "abc")))
+    assert stacked(stacks * passes) == [[text for stem in line for text in verse(stem)] for line in lines]
+
+
+def test_every_verse_has_the_shared_lines_and_only_the_first_its_spare_syllable():
+    a, b, shared = verse("a"), verse("b"), verse("la", 4)
+    stacks = [*zip(a[:3], b[:3]), ("spare",), *zip(a[3:7], b[3:7]), *zip(shared), *zip(a[7:], b[7:]), ("end",)]
+    first, second = [*a[:3], "spare", *a[3:7], *shared, *a[7:], "end"], [*b[:7], *shared, *b[7:], "end"]
+    assert stacked(stacks * 2) == [first + second]
+
+
+def test_a_line_that_each_verse_sings_twice_is_no_repeat():
+    a, b = verse("a", 8), verse("b", 8)
+    assert stacked(list(zip(a, b)) * 2) == [a * 2, b * 2]
+
+
 def test_verses_that_music21_joined_in_one_event():
     score = read_score(midi(TUNE, extra=events(LYRIC, ["dream\nlong", "of\nfor", "Jean\nJean", "with\nand"])))
     assert sung(score) == "dream of Jean with long for Jean and"

@@ -7,16 +7,15 @@ from statistics import median
 from typing import NamedTuple
 
 from score2lead.read.midi_text import NOTICE, Kind, Text
+from score2lead.read.midi_verses import STACKED_SHARE, Timed, verses_of
 from score2lead.read.text import clean
 
 _FEWEST_SYLLABLES = 4  # fewer are a remark, and so is any text that all stands at one time
 _FEWEST_WORDS_OF_A_LINE = 3  # in a file of syllables, two words in one event share a note
 _SPACED_SHARE = 1 / 8  # of events with a space at one end, in a file that marks its words so
 _SPACED_LINES = 0.5  # the share of the lines that start with a space, in a file that spaces them like other words
-_STACKED_SHARE, _MOST_VERSES = 0.3, 12  # of the times that have several syllables, in a file that stacks its verses
 _MOST_OPENING_CREDITS, _LONGEST_CREDIT = 8, 16  # lines; syllables
 _JOINED_VERSES = re.compile(r"\S+(\n\S+)+")
-_VERSE_NUMBER = re.compile(r"^\d+\.")
 _LINE, _VERSE, _NEXT_EVENT = "\r", "\f", "\0"
 _LINE_START = re.compile(r"\0[\r\f]+( ?)\w")
 _BREAK_IN_A_WORD = re.compile(r"(?<=\w\0)([\r\f]+)(\w\S{0,40}\0)(?= )")  # and the rest of that word
@@ -79,22 +78,12 @@ def _without_credits(syllables: list[Syllable]) -> list[Syllable]:
     return [each for at in sung for each in lines[at]]
 
 
-def _stacked_verses(events: list[Text]) -> list[list[tuple[int, str]]]:
-    """Notation programs write every verse of a note at that note's time. music21 joins them by line feeds."""
-    if sum(bool(_JOINED_VERSES.fullmatch(each.text)) for each in events) >= _STACKED_SHARE * len(events):
+def _stacked_verses(events: list[Text]) -> list[Timed]:
+    """music21 joins the verses of a note by line feeds."""
+    if sum(bool(_JOINED_VERSES.fullmatch(each.text)) for each in events) >= STACKED_SHARE * len(events):
         events = [each._replace(text=text) for each in events for text in each.text.split("\n")]
     plain = _with_breaks_between_words(_with_plain_breaks([each.text for each in events]))
-    timed = list(zip([each.tick for each in events], plain))
-    at_tick = defaultdict(list)
-    for tick, text in timed:
-        if _VERSE_NUMBER.sub("", text).strip():
-            at_tick[tick].append(text)
-    if len(at_tick) < _FEWEST_SYLLABLES or sum(len(stack) > 1 for stack in at_tick.values()) < _STACKED_SHARE * len(
-        at_tick
-    ):
-        return [timed]
-    depth = min(max(map(len, at_tick.values())), _MOST_VERSES)
-    return [[(tick, stack[line]) for tick, stack in at_tick.items() if len(stack) > line] for line in range(depth)]
+    return verses_of(list(zip([each.tick for each in events], plain)))
 
 
 def _is_a_remark(text: str) -> bool:
@@ -131,7 +120,7 @@ def _with_breaks_between_words(events: list[str]) -> list[str]:
     return moved.split(_NEXT_EVENT)
 
 
-def _syllables(timed: list[tuple[int, str]], line: int) -> list[Syllable]:
+def _syllables(timed: Timed, line: int) -> list[Syllable]:
     """Files mark words either with spaces around them, or with hyphens inside them."""
     events = [text for _, text in timed]
     sizes = [len(_words(text)) for text in events]
