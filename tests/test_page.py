@@ -285,6 +285,11 @@ def test_letters_part_the_words_of_a_long_song():
     assert blocks_of(chart) == [bar.label for bar in sheet_of(chart).page.bars if bar.label]
 
 
+def test_the_repeated_first_line_of_a_tune_starts_no_verse():
+    chart = with_words(chart_of([*phrase(1), *phrase(1), *phrase(2)]), ["a"] * 8 + ["b"] * 8 + ["c"] * 8)
+    assert len(sheet_of(chart).page.bars) == 16 and blocks_of(chart) == [""]
+
+
 def test_a_line_that_starts_in_the_introduction_opens_the_verse():
     pickup = ("G", [(at / 2, 0.5, 67) for at in range(3, 8)], True)
     chart = with_words(chart_of([*phrase(1, 3, sung=False), pickup, *long_song(2)]), ["la"] * 20)
@@ -345,3 +350,8 @@ def test_no_section_is_named_in_the_last_bar_before_a_repeat_sign():
     sheet = sheet_of(phrase(2) * 2 + phrase(4))
     form = replace(sheet.form, sections=sections_from({0: "A", 7: "B", 16: "C"}, 24))
     assert [bar.label for bar in replace(sheet, written_form=form).page.bars if bar.label] == ["A", "C"]
+
+
+def test_a_line_break_follows_the_four_bar_phrase():
+    eighths = [("C", [(at / 2, 0.5, 60 + at * (bar + 1) % 12) for at in range(8)], True) for bar in range(6)]
+    assert lines_of(sheet_of(eighths, repeats=False)) == [4, 2]

@@ -15,7 +15,7 @@ _HEADING = 22.0  # millimetres
 _MOST_BARS = 10
 # What a line costs by its number of bars. Four follow the phrases, and eight or six still do.
 _BY_BAR_COUNT = (0, 5.0, 1.6, 1.1, 0.0, 0.7, 0.9, 1.8, 1.0, 2.0, 3.0)
-_OFF_THE_PHRASE = 0.5  # for a line that starts an odd number of bars into its section
+_OFF_THE_PHRASE = (0, 0.5, 0.4, 0.5)  # by the bar of a four-bar phrase on which a line starts
 _SPARSE, _SPARSE_BELOW = 5.0, 0.4  # for the share by which a line is less than so full
 _CROWDED, _CROWDED_ABOVE = 4.0, 0.75
 _LINE_COSTS = (0.0, 1.5, 4.0)  # tried in turn, to save a page with longer lines
@@ -100,7 +100,7 @@ def _possible_lines(bars: Sequence[WrittenBar], widths: list[float], room: float
                 break
             fullness = (widths[end] - widths[start]) / room
             cost = _BY_BAR_COUNT[max(end - start - pickups, 1)] + _SPARSE * max(_SPARSE_BELOW - fullness, 0)
-            options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + _OFF_THE_PHRASE * (into % 2), end))
+            options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + _OFF_THE_PHRASE[into % 4], end))
         lines.append(options)
     return lines
 

@@ -20,6 +20,7 @@ _ANTICIPATION, _LATE = TICKS // 2, TICKS // 4  # by which a syllable may come be
 _FEWEST_INSTRUMENTAL_BARS = 3
 # A karaoke file starts a "verse" for each screen of two or three lines. So many, of fewer bars, are not the song's.
 _FEWEST_SCREENS, _SHORTEST_VERSE = 8, 8
+_A_VERSE = 0.5  # of the bars with words; a shorter repeat is a line of the tune, as in AAB
 _LONGEST_VERSE = 40  # written bars; a longer song is no hymn or standard, so its letters part stanzas too
 
 type Line = list[str | Change]
@@ -142,9 +143,12 @@ def _is_a_name(label: str) -> bool:
 def _stanza_starts(played: Sequence[WrittenBar], is_a_name: Callable[[str], bool]) -> list[int]:
     """The played bars where a named section starts, or the music goes back for another verse."""
     starts, name = [0], played[0].label
+    worded = {bar.number for bar in played if any(symbol.lyrics for symbol in bar.symbols)}
     for at, (before, bar) in enumerate(pairwise(played), 1):
+        goes_back = bar.number <= before.number
         is_new_name = bar.label not in ("", name) and (is_a_name(bar.label) or is_a_name(name))
-        starts += [at] * (is_new_name or bar.number <= before.number)
+        sung_again = sum(bar.number <= number <= before.number for number in worded) if goes_back else 0
+        starts += [at] * (is_new_name or (goes_back and (is_a_name(name) or sung_again > _A_VERSE * len(worded))))
         name = bar.label or name
     return starts
 
