@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -22,7 +23,9 @@ from scores import (
 from score2lead import OptionError
 from score2lead.chart import TICKS
 from score2lead.chords.keys import _is_minor
+from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import BeatLogits
+from score2lead.meter import on_a_grid
 from score2lead.meter.beats import _at_the_written_level
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
 from score2lead.meter.grid import is_in_triplets
@@ -194,6 +197,17 @@ def test_a_drummer_may_move_every_bar_line_by_half_a_bar(has_drums):
     score = read_score(midi(moved(line([60] * 64), shift=2)))
     score = replace(score, drums=score.notes if has_drums else score.drums)
     assert is_out_of_step(score, accents_with_downbeats(132, 8, 4), np.arange(2, 66, 4)) == has_drums
+
+
+@pytest.mark.parametrize("jitter", [0, 0.03])
+def test_an_opening_rest_before_exact_notes_vouches_for_the_bar_lines(jitter):
+    def harmony(score, with_bars):
+        heard = accents_with_downbeats(len(frame_times(score)), 8, 4)
+        return SimpleNamespace(downbeat=heard.downbeat, beat=heard.beat, meter=None)
+
+    listener = SimpleNamespace(harmony=harmony, shape_of=lambda _: SimpleNamespace(outputs=("downbeat",)))
+    grid = on_a_grid(read_score(midi(moved(line([60, 62] * 32), shift=1 + jitter), bpm=120)), listener)
+    assert ("bars" in grid.inferred) == bool(jitter)
 
 
 def accents_with_downbeats(frames, every, first=0):

@@ -55,7 +55,7 @@ class _OnBeats:
 
     score: Score
     has_own_bars: bool = False  # its declared bars still mean something
-    is_sequenced: bool = False  # someone set a tempo and entered notes exactly, and so saw the bar lines
+    is_sequenced: bool = False  # someone entered exact notes, and a tempo or an opening rest, and so saw the bar lines
     tracked: Tracked | None = None
 
 
@@ -100,7 +100,8 @@ def _on_its_beats(score: Score, listener: Listener, meter: Meter | None, bpm: fl
         return _OnBeats(_stretched(aligned, scale))
     declared = header.declared_meters(score)
     has_own_bars = not is_shifted and bool(declared) and (meter is None or declared == {meter})
-    return _OnBeats(aligned, has_own_bars, abs(offset) < _EXACT_OFFSET and not has_default_tempo(score))
+    shows_care = not (has_default_tempo(score) and header.starts_at_once(score))
+    return _OnBeats(aligned, has_own_bars, abs(offset) < _EXACT_OFFSET and shows_care)
 
 
 def _change_of_note_values(score: Score, bpm: float | None) -> float:
