@@ -1,4 +1,4 @@
-"""Running a command in a process of its own that already holds torch, whose import takes longer than a tiny training."""
+"""A process for each command, forked from one that holds torch, whose import takes longer than a tiny training."""
 
 import multiprocessing
 import os

@@ -109,6 +109,14 @@ def test_a_file_as_found_hides_its_melody_track_and_has_its_labels_in_its_own_ti
     assert as_found.phrases == [[(4 * TICKS, "A"), (20 * TICKS, "B")]]
 
 
+def test_a_lead_sheet_is_converted_without_its_chords(tmp_path):
+    (tmp_path / "tune.xml").write_bytes(lead_sheet())
+    (tmp_path / "tune.labels.toml").write_text('split = "test"')
+    ((case,),) = (song.cases() for song in find_songs([tmp_path], "test"))
+    given = read_score(case.data)
+    assert (case.layout, given.chords, len(given.notes)) == ("tune alone", (), 32) and case.piece.chords_labelled
+
+
 def test_the_command_measures_data_sets_and_corpora(cli, data, corpus):
     printed = cli("evaluate", "--end-to-end", *data, corpus, "--model", "skyline", "--json", "--jobs", 1).stdout
     means = {row["set"]: row for row in json.loads(printed)["means"]}

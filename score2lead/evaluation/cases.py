@@ -24,9 +24,10 @@ from score2lead.training.datasets import Found, find_pieces
 from score2lead.training.form import Phrases, labelled_phrases
 from score2lead.training.piece import SPLITS, Piece, Role
 
-AS_FOUND, TRACKS, ONE_TRACK = "as found", "tracks", "one track"
+AS_FOUND, TRACKS, ONE_TRACK, TUNE_ALONE = "as found", "tracks", "one track", "tune alone"
 # Hauptstimme's scores print its labels, and hymns are ABC, so neither is converted as found.
-_LAYOUTS = {"pop": (AS_FOUND, ONE_TRACK), "hymn": (TRACKS, ONE_TRACK), "orchestra": (TRACKS,), "sheet": ()}
+_LAYOUTS = {"pop": (AS_FOUND, ONE_TRACK), "hymn": (TRACKS, ONE_TRACK), "orchestra": (TRACKS,)}
+_LAYOUTS |= {"sheet": (TUNE_ALONE,)}  # as found, a lead sheet is only engraved again
 _LAYOUTS |= dict.fromkeys(("song", "analysis"), (AS_FOUND, ONE_TRACK))
 _ASAP_SPLIT = "validation"  # nothing is trained on it, but settings are chosen on it
 _SIXTEENTH = TICKS // 4
@@ -111,7 +112,7 @@ def cases_of(piece: Piece, path: Path | None = None) -> list[Case]:
     if not (piece.melody_labelled or piece.chords_labelled):
         return []
     return [
-        _as_found(piece, path) if layout == AS_FOUND and path else _written(piece, layout == ONE_TRACK)
+        _as_found(piece, path) if layout == AS_FOUND and path else _written(piece, layout)
         for layout in _LAYOUTS.get(piece.kind, (AS_FOUND,))
     ]
 
@@ -129,13 +130,14 @@ def _as_found(piece: Piece, path: Path) -> Case:
     return _case(AS_FOUND, unnamed.getvalue(), piece, float(own - labelled))
 
 
-def _written(piece: Piece, one_track: bool) -> Case:
+def _written(piece: Piece, layout: str) -> Case:
+    one_track = layout in (ONE_TRACK, TUNE_ALONE)
     score = merged(piece).score if one_track else piece.score
     if one_track and score.engraved:  # written dynamics differ between voice and piano, and would tell them apart
         notes = score.notes.copy()
         notes["velocity"] = 80
         score = replace(score, notes=notes, parts=(Part(),))
-    return _case(ONE_TRACK if one_track else TRACKS, as_midi(score), piece, -float(score.clock.to_seconds(0)))
+    return _case(TRACKS if layout == AS_FOUND else layout, as_midi(score), piece, -float(score.clock.to_seconds(0)))
 
 
 def _case(layout: str, data: bytes, piece: Piece, seconds_later: float) -> Case:
