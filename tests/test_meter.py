@@ -199,15 +199,18 @@ def test_a_drummer_may_move_every_bar_line_by_half_a_bar(has_drums):
     assert is_out_of_step(score, accents_with_downbeats(132, 8, 4), np.arange(2, 66, 4)) == has_drums
 
 
-@pytest.mark.parametrize("jitter", [0, 0.03])
-def test_an_opening_rest_before_exact_notes_vouches_for_the_bar_lines(jitter):
+@pytest.mark.parametrize(
+    ("voices", "jitter", "eighths_out", "moves"),
+    [(2, 0, 4, False), (2, 0.03, 4, True), (2, 0, 2, True), (1, 0, 2, False)],
+)
+def test_an_opening_rest_before_exact_notes_vouches_for_the_bar_lines(voices, jitter, eighths_out, moves):
     def harmony(score, with_bars):
-        heard = accents_with_downbeats(len(frame_times(score)), 8, 4)
+        heard = accents_with_downbeats(len(frame_times(score)), 8, eighths_out)
         return SimpleNamespace(downbeat=heard.downbeat, beat=heard.beat, meter=None)
 
     listener = SimpleNamespace(harmony=harmony, shape_of=lambda _: SimpleNamespace(outputs=("downbeat",)))
-    grid = on_a_grid(read_score(midi(moved(line([60, 62] * 32), shift=1 + jitter), bpm=120)), listener)
-    assert ("bars" in grid.inferred) == bool(jitter)
+    lines = [moved(line([60, 62] * 32), shift=1 + jitter, semitones=-12 * voice) for voice in range(voices)]
+    assert ("bars" in on_a_grid(read_score(midi(*lines, bpm=120)), listener).inferred) == moves
 
 
 def accents_with_downbeats(frames, every, first=0):

@@ -22,6 +22,7 @@ from score2lead.meter.downbeats import (
 )
 from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo, is_in_triplets
 from score2lead.score import EPSILON, Array, Clock, Doubt, Meter, Score
+from score2lead.selection.rests import is_one_line
 from score2lead.shape import Shape
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
@@ -181,6 +182,8 @@ def _against_own_bars(beats: _OnBeats, accents: Accents, found: Barring, costs: 
     is_wrong = header.is_plainly_wrong(score, accents, found) and not (beats.is_sequenced and counts_alike)
     if is_wrong and not counts_alike and declared == _DEFAULT_METER:
         return found
+    if beats.is_sequenced and not header.starts_at_once(score) and is_one_line(score.notes):
+        return None  # a tune alone may lean on any beat, and someone placed its upbeat
     in_own_meter = found if found.meter == declared else ranked_barrings(accents, [declared], costs)[0]
     in_own_meter = header.with_the_shorter_upbeat(score, accents, in_own_meter)
     if header.is_out_of_step(score, accents, in_own_meter.downbeats):
