@@ -38,7 +38,9 @@ def _one_verse_a_pass(stacks: list[_Stack]) -> list[_Stack]:
         spare = None if first + length >= len(deep) and turn < depth else verse + 1
         for is_lone, run in groupby(range(own[0], own[-1] + 1), lambda at: len(stacks[at][1]) == 1):
             rows = list(run)
-            for at in rows if not is_lone or len(rows) < _SHORTEST_SHARED_LINE else ():
+            if is_lone and len(rows) >= _SHORTEST_SHARED_LINE:
+                continue
+            for at in rows:
                 sung[at] = stacks[at][0], stacks[at][1][verse:spare]
     return sung
 

@@ -144,11 +144,14 @@ def _stanza_starts(played: Sequence[WrittenBar], is_a_name: Callable[[str], bool
     """The played bars where a named section starts, or the music goes back for another verse."""
     starts, name = [0], played[0].label
     worded = {bar.number for bar in played if any(symbol.lyrics for symbol in bar.symbols)}
+
+    def spans_a_verse(first: int, last: int) -> bool:
+        return sum(first <= number <= last for number in worded) > _A_VERSE * len(worded)
+
     for at, (before, bar) in enumerate(pairwise(played), 1):
-        goes_back = bar.number <= before.number
         is_new_name = bar.label not in ("", name) and (is_a_name(bar.label) or is_a_name(name))
-        sung_again = sum(bar.number <= number <= before.number for number in worded) if goes_back else 0
-        starts += [at] * (is_new_name or (goes_back and (is_a_name(name) or sung_again > _A_VERSE * len(worded))))
+        is_next_verse = bar.number <= before.number and (is_a_name(name) or spans_a_verse(bar.number, before.number))
+        starts += [at] * (is_new_name or is_next_verse)
         name = bar.label or name
     return starts
 
