@@ -21,7 +21,7 @@ from score2lead.selection.hints import find_parts
 from score2lead.selection.melody import Selection
 from score2lead.selector import Selector
 from score2lead.sheet import LeadSheet
-from score2lead.song import Song, sheet_of
+from score2lead.song import Song, sheet_of, titled
 from score2lead.transcribe.bars import without_count_in
 
 type Source = str | os.PathLike[str] | bytes
@@ -55,7 +55,7 @@ class Converter:
         options = edits.options(self.options) if edits else self.options
         keeps_bars = options.meter is None and options.pickup is None
         music = (read_song if keeps_bars else read_score)(data, options.encoding)
-        analysed = self.analyse(music, options) if isinstance(music, Score) else music
+        analysed = self.analyse(titled(music, name), options) if isinstance(music, Score) else music
         return Song(analysed, options, edits.bars if edits else (), name)
 
     def analyse(self, score: Score, options: Options | None = None) -> Analysis:

@@ -13,10 +13,13 @@ from score2lead.marks import metronome
 from score2lead.options import Options
 from score2lead.read.text import clean
 from score2lead.route import Form
+from score2lead.score import Score
 from score2lead.selection.hints import find_parts
 from score2lead.selection.melody import Selection
 from score2lead.sheet import LeadSheet
 from score2lead.transcribe import Transcriber, part_shares
+
+_SHORTEST_TITLE = 3  # letters; the marker A in a.mid names a section
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,13 @@ class Song:
     options: Options
     edits: Sequence[BarEdit] = ()
     name: str = ""  # the title, where nothing else gives one
+
+
+def titled(score: Score, name: str) -> Score:
+    """A first marker that spells the file's name, as "Last Sunday" does in 49-last-sunday.mid, is the title."""
+    marker = score.markers[0][1] if score.markers else ""
+    own, wanted = ([each for each in text.casefold() if each.isalpha()] for text in (marker, name))
+    return replace(score, title=score.title or marker) if own == wanted and len(own) >= _SHORTEST_TITLE else score
 
 
 def sheet_of(song: Song, selection: Selection | None) -> LeadSheet:

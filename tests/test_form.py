@@ -424,6 +424,20 @@ def test_the_title_and_a_drummers_patterns_name_no_section(convert, texts):
     assert not any(bar.marker for bar in sheet.bars)
 
 
+@pytest.mark.parametrize(
+    ("name", "marker", "title", "kept"),
+    [
+        ("12-oh_susanna", "Oh Susanna!", "Oh Susanna!", ""),
+        ("susanna", "Intro", "susanna", "Intro"),
+        ("a", "A", "a", "A"),
+    ],
+)
+def test_a_marker_that_spells_the_files_name_is_the_title(convert, tmp_path, name, marker, title, kept):
+    (path := tmp_path / f"{name}.mid").write_bytes(midi(TUNE, HARMONY, extra=[(0, meta(6, marker.encode()))]))
+    sheet = convert(path)
+    assert (sheet.title, sheet.bars[0].marker) == (title, kept)
+
+
 @given(st.lists(st.integers(0, 4), min_size=1, max_size=9), st.booleans())
 def test_any_route_plays_the_bars_in_their_order(plan, notated):
     sections = [phrase(seed, bars) for seed, bars in ((11, 8), (12, 8), (13, 4), (14, 6), (15, 9))]
@@ -441,6 +455,18 @@ def test_our_own_sheet_comes_back_unchanged(convert, seed):
     chart = chart_of([bar for section in luck.choices(sections, k=luck.randint(1, 6)) for bar in section])
     written = sheet_of(with_words(chart, luck.choices("aab", k=len(chart.bars)))).render()
     assert convert(written).render() == written
+
+
+def test_a_head_that_is_phrased_anew_in_each_chorus_is_written_once():
+    def phrased(turn):
+        return [
+            (chord, [(at + 0.25 * (bar % 3 == turn and 0 < at < 2), 0.25, pitch) for at, _, pitch in notes], sung)
+            for bar, (chord, notes, sung) in enumerate(VERSE + BRIDGE)
+        ]
+
+    sheet = sheet_of(phrased(0) + phrased(1) + phrased(2))
+    assert share_lost(Passage(sheet.chart, range(48)), [], sheet.form.slots) > 0.05
+    assert len(sheet.page.bars) == 16
 
 
 def test_passes_that_differ_in_every_bar_are_written_out():

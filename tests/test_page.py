@@ -13,8 +13,9 @@ import score2lead
 from score2lead import OutputError
 from score2lead.chart import BEAT_SLASH, TICKS, Syllable
 from score2lead.marks import words
+from score2lead.pitches import Key
 from score2lead.route import sections_from
-from score2lead.symbols import parse_chord
+from score2lead.symbols import chord_name, parse_chord
 from score2lead.write import captions
 from score2lead.write.captions import placed_captions
 from score2lead.write.systems import _for_verovio
@@ -161,9 +162,17 @@ def test_chords_only_is_slashes_under_the_same_form(convert):
     assert [(bar.label, bar.chords) for bar in plain.page.bars] == [(bar.label, bar.chords) for bar in full.page.bars]
 
 
-def test_a_line_of_slashes_starts_with_its_chord():
-    page = sheet_of([("C", notes, True) for _, notes, _ in phrase(2)], chords_only=True, repeats=False).page
+@pytest.mark.parametrize("chords_only", [True, False])
+def test_a_line_starts_with_its_chord(chords_only):
+    page = sheet_of([("C", notes, True) for _, notes, _ in phrase(2)], chords_only=chords_only, repeats=False).page
     assert [len(bar.chords) for bar in page.bars] == [1, 0, 0, 0] * 2
+
+
+def test_a_chord_that_is_held_into_a_new_key_takes_its_name_there():
+    chart = chart_of([("Ab", notes, True) for _, notes, _ in phrase(2)])
+    bars = tuple(bar._replace(key=Key(-5) if at < 2 else Key(4, True)) for at, bar in enumerate(chart.bars))
+    page = sheet_of(replace(chart, bars=bars), repeats=False).page
+    assert [chord_name(chord) for bar in page.bars for _, chord in bar.chords][:2] == ["Ab", "G#"]
 
 
 def test_numbers_count_from_the_key(convert):
@@ -350,6 +359,12 @@ def test_no_section_is_named_in_the_last_bar_before_a_repeat_sign():
     sheet = sheet_of(phrase(2) * 2 + phrase(4))
     form = replace(sheet.form, sections=sections_from({0: "A", 7: "B", 16: "C"}, 24))
     assert [bar.label for bar in replace(sheet, written_form=form).page.bars if bar.label] == ["A", "C"]
+
+
+def test_a_line_ends_at_a_repeat_sign():
+    eighths = [(chord, [(at / 2, 0.5, notes[0][2]) for at in range(8)], True) for chord, notes, _ in phrase(2)]
+    page = sheet_of(eighths * 3 + [(name, [], False) for name in "FC"]).page
+    assert [at for at, bar in enumerate(page.bars) if bar.starts_line] == [0, 4, 8]
 
 
 def test_a_line_break_follows_the_four_bar_phrase():

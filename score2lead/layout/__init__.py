@@ -50,9 +50,10 @@ def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page
 
 
 def _with_a_chord_to_start_on(bar: WrittenBar) -> WrittenBar:
-    """Slashes say nothing without their chord, so it is named again where they start a line."""
-    is_bare = bar.symbols[0].look == BEAT_SLASH and bar.opening_chord and not between(bar.chords, 0, 1)
-    return replace(bar, chords=((0, bar.opening_chord), *bar.chords)) if bar.starts_line and is_bare else bar
+    """Nobody should have to look back a line for the chord of a whole bar, or of slashes."""
+    is_bare = not between(bar.chords, 0, 1 if bar.symbols[0].look == BEAT_SLASH else bar.bar.length)
+    is_restated = bar.starts_line and bar.opening_chord and is_bare
+    return replace(bar, chords=((0, bar.opening_chord), *bar.chords)) if is_restated else bar
 
 
 def _rhythm_section(chart: Chart) -> Chart:

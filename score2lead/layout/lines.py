@@ -16,6 +16,7 @@ _MOST_BARS = 10
 # What a line costs by its number of bars. Four follow the phrases, and eight or six still do.
 _BY_BAR_COUNT = (0, 5.0, 1.6, 1.1, 0.0, 0.7, 0.9, 1.8, 1.0, 2.0, 3.0)
 _OFF_THE_PHRASE = (0, 0.5, 0.4, 0.5)  # by the bar of a four-bar phrase on which a line starts
+_PAST_A_REPEAT = 1.0  # for a line that runs on after a repeat sign, unless into the next ending
 _SPARSE, _SPARSE_BELOW = 5.0, 0.4  # for the share by which a line is less than so full
 _CROWDED, _CROWDED_ABOVE = 4.0, 0.75
 _LINE_COSTS = (0.0, 1.5, 4.0)  # tried in turn, to save a page with longer lines
@@ -95,12 +96,15 @@ def _possible_lines(bars: Sequence[WrittenBar], widths: list[float], room: float
         spare = room - opening_width(bars[start]) + widths[start]
         pickups = any(opens[start + 1 : start + 2])  # a bar that leads into a section is not counted
         options: list[tuple[float, int]] = []
+        place = _OFF_THE_PHRASE[into % 4]
         for end in range(start + 1, min(start + _MOST_BARS, count) + 1):
             if options and (widths[end] > spare or bars[end - 1].starts_line):
                 break
+            if options and bars[end - 2].navigation.plays and not bars[end - 1].navigation.ending:
+                place += _PAST_A_REPEAT
             fullness = (widths[end] - widths[start]) / room
             cost = _BY_BAR_COUNT[max(end - start - pickups, 1)] + _SPARSE * max(_SPARSE_BELOW - fullness, 0)
-            options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + _OFF_THE_PHRASE[into % 4], end))
+            options.append((cost + _CROWDED * max(fullness - _CROWDED_ABOVE, 0) + place, end))
         lines.append(options)
     return lines
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from score2lead.chart import Bar, Change, Chart, beat_ticks, only_changes
 from score2lead.marks import Kind, Mark
 from score2lead.page import Part
 from score2lead.pitches import Key, Pitch, pitch_class, spell_near
-from score2lead.spelling import moved_chord, moved_note
+from score2lead.spelling import moved_chord, moved_note, spell_chord
 from score2lead.staff import best_octave
 from score2lead.style import Style
 
@@ -32,7 +33,15 @@ def part_for(chart: Chart, style: Style, keeps_octaves: bool) -> Part:
     }
     if any(shifts.values()) or clef != chart.clef:
         chart = _moved(chart, shifts, _written_keys(chart.bars, semitones, lean), clef)
+    chart = chart if chart.chords_notated else replace(chart, chords=_respelled_in_new_keys(chart))
     return Part(chart, written_above, capo, f"Capo {capo}" if capo else style.instrument.label)
+
+
+def _respelled_in_new_keys(chart: Chart) -> tuple[Change, ...]:
+    """A chord that is held into a new key takes its name there: the Ab of D flat is the G# of C sharp minor."""
+    changes = (bar for before, bar in pairwise(chart.bars) if bar.key != before.key)
+    held = [(bar.start, spell_chord(chord, bar.key)) for bar in changes if (chord := chart.chord_at(bar.start))]
+    return only_changes([*held, *chart.chords]) if held else chart.chords
 
 
 def _octave(chart: Chart, sung: bool, semitones: int, clef: str) -> int:
