@@ -1,5 +1,6 @@
 """What a synthesizer would sound: pedal, bends, tuning, kits, keyswitches and strings."""
 
+import itertools
 import math
 
 import pytest
@@ -188,6 +189,31 @@ def spread(notes, channel_of, sound):
 def test_a_line_with_a_channel_for_each_string_is_one_part():
     score = read(spread(TUNE, lambda pitch: pitch // 5 - 12, 27))
     assert (rows(score), len(score.parts)) == (TUNE, 1)
+
+
+PIANO = sorted(TUNE + HARMONY + moved(TUNE + HARMONY, shift=32, semitones=2))
+
+
+def test_a_tuning_with_a_channel_for_each_pitch_class_is_one_part():
+    score = read(spread(PIANO, lambda pitch: pitch % 12 + (pitch % 12 > 8), 6))
+    assert (rows(score), len(score.parts)) == (rows(read(part(PIANO))), 1)
+
+
+@pytest.mark.parametrize("channels", [range(1, 8), range(1, 16)])
+def test_the_channels_that_an_mpe_keyboard_deals_its_notes_to_are_one_part(channels):
+    turns = itertools.cycle(channels)
+    score = read(spread(PIANO, lambda _: next(turns), 0))
+    assert (rows(score), len(score.parts), len(score.drums)) == (rows(read(part(PIANO))), 1, 0)
+
+
+@pytest.mark.parametrize("hits", [[(at, 0.1, 38) for at in range(32)], [(0, 0.1, 60)]])
+def test_drums_beside_an_mpe_keyboard_stay_drums(hits):
+    turns = itertools.cycle(range(1, 8))
+    assert len(read(spread(PIANO, lambda _: next(turns), 0) + part(hits, 9)).drums) == len(hits)
+
+
+def test_five_voices_in_their_own_registers_stay_apart():
+    assert len(read([each for at in range(5) for each in part(moved(TUNE, semitones=-5 * at), at)]).parts) == 5
 
 
 def test_strummed_strings_are_one_part_but_a_duet_and_a_quartet_are_not():

@@ -11,6 +11,7 @@ from score2lead import limits
 from score2lead.read.midi_channels import Channel, Channels, Use
 from score2lead.read.midi_events import Track
 from score2lead.read.midi_notes import TimeAxis, lasting_bends, pedalled_ends, presses_of
+from score2lead.read.midi_players import are_one_player, joined, takes_its_turn
 from score2lead.read.midi_text import Names
 from score2lead.score import Array
 
@@ -28,10 +29,6 @@ _KEYSWITCH_GAP, _KEYSWITCH_SPAN = 12, 18  # semitones: a narrow block of keys, w
 _PIANO_RANGE = (21, 108)
 _RANGES = dict.fromkeys([40, 41, 56, 59, 64, 65, 68, 69, *range(71, 80)], (36, 108))  # high strings and winds
 _RANGES |= dict.fromkeys([*range(32, 38), 43, 58, 70], (21, 83))  # basses, tuba and bassoon
-
-_FRETTED = range(24, 40)
-_FEWEST_STRINGS = 4  # fewer channels that play together are more likely a duet or an echo
-_MOST_OVERLAPS = 0.1  # of the notes of a single line
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ def voices_of(tracks: list[Track], names: Names, quarters: TimeAxis) -> list[Voi
             limits.require(notes := notes + len(presses), limits.NOTES, "notes")
             name = names.get((index, number)) or names.get((index, None), "")
             found += _voices_on(channels.heard_by(index, number), presses, index, name, quarters)
-        voices += _with_strings_joined(found)
+        voices += _with_channels_joined(found)
     return _without_keyswitch_tracks(voices)
 
 
@@ -112,25 +109,19 @@ def _without_keyswitch_tracks(voices: list[Voice]) -> list[Voice]:
     return kept if any(voice.use == Use.PITCHED for voice in kept) else voices
 
 
-def _with_strings_joined(voices: list[Voice]) -> list[Voice]:
-    """Guitar controllers and tablature programs give each string of one track a channel of its own."""
+def _with_channels_joined(voices: list[Voice]) -> list[Voice]:
+    """Of one track's voices, those that are one player's become one."""
     alike = defaultdict(list)
     for index, voice in enumerate(voices):
-        alike[voice.name, voice.program, voice.use].append(index)
-    joined = dict(enumerate(voices))
-    for (_, program, use), indices in alike.items():
-        strings = [voices[index].presses for index in indices]
-        if use != Use.PITCHED or len(strings) == 1:
-            continue
-        together = np.sort(np.concatenate(strings), order="start")
-        strummed = program in _FRETTED and len(strings) >= _FEWEST_STRINGS and all(map(_is_one_line, strings))
-        if strummed or _is_one_line(together):
-            joined[indices[0]] = replace(voices[indices[0]], presses=together)
+        if voice.use == Use.PITCHED:
+            alike[voice.name, voice.program].append(index)
+    kept = dict(enumerate(voices))
+    for (_, program), indices in alike.items():
+        channels = [voices[index].presses for index in indices]
+        if len(channels) > 1 and are_one_player(channels, program):
+            kits = [at for at, each in kept.items() if each.use == Use.DRUMS and takes_its_turn(each.presses, channels)]
+            channels += [kept.pop(index).presses for index in kits]
+            kept[indices[0]] = replace(voices[indices[0]], presses=joined(channels))
             for index in indices[1:]:
-                del joined[index]
-    return list(joined.values())
-
-
-def _is_one_line(presses: Array) -> bool:
-    overlaps = 2 * presses["start"][1:] < (presses["start"] + presses["end"])[:-1]
-    return bool(overlaps.sum() <= _MOST_OVERLAPS * len(presses))
+                del kept[index]
+    return list(kept.values())
