@@ -238,6 +238,16 @@ def test_a_lettered_phrase_keeps_its_letter_when_another_instrument_plays_it():
     assert [each.name for each in sections] == ["A", "A", "B", "Interlude", "A"]
 
 
+@pytest.mark.parametrize(("turn", "remark"), [(0, "1st time: instrumental"), (1, "2nd time: instrumental")])
+def test_a_verse_that_an_instrument_also_plays_keeps_its_name_and_says_when(turn, remark):
+    passes = [phrase(2, sung=at != turn) for at in range(3)]
+    chart = chart_of([bar for each in passes for bar in each] + CHORUS)
+    sheet = sheet_of(with_words(chart, [stem for stem in "abcd" for _ in range(8)]))
+    assert labels(sheet) == ["A", "B"]
+    assert tree(sheet).xpath("//words[contains(., 'time')]/text()") == [remark]
+    assert not tree(sheet_of(chart)).xpath("//words[contains(., 'time')]")
+
+
 def test_an_interlude_that_brings_the_hook_back_is_written_out():
     sheet = sheet_of(SOLO + VERSE + SOLO + CHORUS, repeats=False)
     assert labels(sheet)[2] == "Interlude"

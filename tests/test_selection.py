@@ -81,6 +81,13 @@ def test_a_line_does_not_flicker_between_parts():
     assert notes["part"][best_line(notes, np.arange(16) // 2 * 12, chance)].tolist() == [0] * 8
 
 
+@pytest.mark.parametrize(("others", "written"), [(0.45, 16), (0.99, 12)])
+def test_a_doubtful_note_is_written_only_in_a_doubtful_line(others, written):
+    notes = np.zeros(16, NOTE)
+    notes["onset"], notes["duration"] = np.arange(16), 1
+    assert len(best_line(notes, np.arange(16) * 12, np.tile([others, 0.35, others, others], 4))) == written
+
+
 @given(st.integers(1, 300), st.integers(8, 64))
 def test_overlapping_windows_cover_every_row(count, length):
     rows = np.arange(count, dtype=np.float32)

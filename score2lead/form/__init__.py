@@ -10,7 +10,7 @@ from score2lead.form.jumps import best_route
 from score2lead.form.likeness import LONGEST_PASSAGE, Passage
 from score2lead.form.phrases import phrase_starts, start_logits, tune_entry
 from score2lead.form.repeats import Foldings, folds_from
-from score2lead.form.sections import named_sections, relettered, soloist
+from score2lead.form.sections import INTERLUDE, INTRO, OUTRO, named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
 from score2lead.score import Array
 
@@ -62,10 +62,10 @@ def _sections(passage: Passage, phrases: Sequence[int]) -> list[Section]:
 
 
 def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage) -> list[Section]:
-    """Later passes take the sections of the first, except for solos and what the source names. No letter is skipped."""
+    """Passes that share bars share a section, except for solos and what the source names. No letter is skipped."""
     own = {each.start: each for each in sections}
     is_given = {start: bool(each.soloist or passage.bars[start].marker) for start, each in own.items()}
-    found = {at: own[slot.passes[0]] for slot in route if slot.passes[0] in own for at in slot.passes}
+    found = {at: _shared(sections, slot) for slot in route if slot.passes[0] in own for at in slot.passes}
     found |= {start: each for start, each in own.items() if is_given[start]}
     for solo in (each for each in sections if each.soloist):
         found = {at: each for at, each in found.items() if not solo.start < at < solo.end}
@@ -73,6 +73,12 @@ def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage
     names = relettered({at: each.name for at, each in sorted(found.items()) if not is_given[each.start]})
     named = sections_from({at: each.name for at, each in found.items()} | names, len(passage))
     return [each._replace(soloist=own[each.start].soloist if each.start in own else "") for each in named]
+
+
+def _shared(sections: list[Section], slot: Slot) -> Section:
+    """That of the first pass, unless it only gives out a tune that a later one sings."""
+    passes = [each for each in sections if any(each.start <= at < each.end for at in slot.passes)]
+    return next((each for each in passes if each.name not in (INTRO, INTERLUDE, OUTRO)), passes[0])
 
 
 def _soloist(passage: Passage, bars: range) -> str:

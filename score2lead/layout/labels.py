@@ -10,7 +10,7 @@ from score2lead.marks import TAKE_REPEATS, words
 from score2lead.page import WrittenBar
 from score2lead.route import Form, Section
 
-_ORDINALS = {1: "1st", 2: "2nd", 3: "3rd"}
+_OPENING = 3  # bars that show who has a phrase; its fourth may hold the next pickup
 
 
 def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[WrittenBar]:
@@ -24,7 +24,10 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     for bar in bars:
         own = sections.get(bar.passes[0])
         markers = [marker for played in bar.passes if (marker := chart.bars[played].marker)]
-        marks = (*bar.marks, *((0, words(remark)) for remark in _solo_remarks(bar, solos)))
+        remarks = _solo_remarks(bar, solos) + (
+            _instrumental_remark(bar, chart, solos) if own or bar.navigation.opens else []
+        )
+        marks = (*bar.marks, *((0, words(remark)) for remark in remarks))
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
             marks += ((bar.symbols[-1].offset, words(bar.navigation.times)),)
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
@@ -38,9 +41,25 @@ def _solo_remarks(bar: WrittenBar, solos: dict[int, Section]) -> list[str]:
     turns: dict[str, list[str]] = defaultdict(list)
     for turn, played in enumerate(bar.passes, 1):
         if played in solos and (played == solos[played].start or bar.navigation.opens):
-            turns[solos[played].soloist].append(_ORDINALS.get(turn, f"{turn}th"))
+            turns[solos[played].soloist].append(_ordinal(turn))
     is_every_time = all(played in solos for played in bar.passes)
     return [player if is_every_time else f"{', '.join(own)} time: {player} solo" for player, own in turns.items()]
+
+
+def _instrumental_remark(bar: WrittenBar, chart: Chart, solos: dict[int, Section]) -> list[str]:
+    """Tells the singer on which passes an instrument has the tune."""
+    openings = [[note for notes in chart.notes_by_bar[at : at + _OPENING] for note in notes] for at in bar.passes]
+    turns = [
+        _ordinal(turn)
+        for turn, (played, notes) in enumerate(zip(bar.passes, openings), 1)
+        if notes and played not in solos and not any(note.sung for note in notes)
+    ]
+    has_words = any(note.lyrics for notes in openings for note in notes)
+    return [f"{', '.join(turns)} time: instrumental"] if turns and has_words else []
+
+
+def _ordinal(turn: int) -> str:
+    return {1: "1st", 2: "2nd", 3: "3rd"}.get(turn, f"{turn}th")
 
 
 def _joined(markers: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from score2lead.selection.budget import ranks
 
 # Gains and costs are in expected right notes.
 _WORTH_WRITING = 0.4
+_DOUBTFUL, _LEAST_WORTH = 0.35, 0.2  # a second search pays only below the first; under the other, accompaniment gets in
 _PART_CHANGE = 0.45
 _WIDE_LEAP = 0.25
 _MINOR_PART, _A_SEMITONE_UP = 0.05, 2e-4  # break ties between doublings
@@ -19,12 +20,22 @@ _LEAST_CHANCE, _CANDIDATES_AN_ONSET, _LOOK_BACK = 0.08, 4, 16  # keep the search
 
 
 def best_line(notes: Array, step: Array, chance: Array) -> Array:
-    """Rows of the best run of notes, at most one for each onset step."""
+    """Rows of the best run of notes, at most one for each onset step. A note raises the expected F1 if its chance is
+    over half of that F1, so a doubtful line, such as one voice of a canon, is written whole and not in scraps."""
     worth = _worth(notes, step, chance)
     rows = np.flatnonzero(chance > _LEAST_CHANCE)
     rows = rows[ranks(worth[rows], step[rows]) < _CANDIDATES_AN_ONSET]
-    gains, steps = (worth[rows] - _WORTH_WRITING).tolist(), step[rows].tolist()
-    onsets, durations, pitches, parts = (notes[name][rows].tolist() for name in ("onset", "duration", "pitch", "part"))
+    line = rows[_best_run(notes[rows], step[rows], worth[rows] - _WORTH_WRITING)]
+    wanted = np.minimum(np.bincount(np.unique(step, return_inverse=True)[1], chance), 1).sum()
+    half_f1 = chance[line].sum() / max(len(line) + wanted, 1)
+    if half_f1 < _DOUBTFUL:
+        return rows[_best_run(notes[rows], step[rows], worth[rows] - max(half_f1, _LEAST_WORTH))]
+    return line
+
+
+def _best_run(notes: Array, step: Array, gain_of: Array) -> list[int]:
+    gains, steps = gain_of.tolist(), step.tolist()
+    onsets, durations, pitches, parts = (notes[name].tolist() for name in ("onset", "duration", "pitch", "part"))
     totals: list[float] = []
     came_from: list[int] = []
     distant, distant_total = -1, 0.0  # the best line that ends before the look-back
@@ -47,7 +58,7 @@ def best_line(notes: Array, step: Array, chance: Array) -> Array:
     while here >= 0:
         line.append(here)
         here = came_from[here]
-    return rows[line[::-1]]
+    return line[::-1]
 
 
 def _worth(notes: Array, step: Array, chance: Array) -> Array:
