@@ -6,6 +6,7 @@ from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.pitches import Key
 from score2lead.read.midi_channels import Use
+from score2lead.read.midi_chords import fitting_chords, read_chord_names
 from score2lead.read.midi_events import Track, read_tracks
 from score2lead.read.midi_lyrics import read_syllables
 from score2lead.read.midi_notes import PRESS, TimeAxis
@@ -25,7 +26,7 @@ _BAR_LINE_STEPS = 8  # to a quarter note; some programs write each time signatur
 def read_midi(data: bytes, encoding: str | None = None) -> Score:
     kind, division, tracks = read_tracks(data)
     quarters, clock = _time_axis(division, tracks)
-    texts = read_texts(tracks, encoding)
+    chords, texts = read_chord_names(tracks, read_texts(tracks, encoding))
     names = names_in(texts)
     title = title_of(tracks, texts, names)
     voices = voices_of(tracks, part_names(tracks, names, title), quarters)
@@ -58,6 +59,7 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
         clock=clock,
         drums=drums[drums["onset"] < end],
         keys=tuple(keys.items()),
+        chords=fitting_chords(chords, notes, quarters),
         lyrics=_lyrics(texts, pitched, notes, quarters),
         markers=tuple((float(quarters(tick)), text) for tick, text in markers if text and not CREDIT.search(text)),
         title=title,

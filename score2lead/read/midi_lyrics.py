@@ -105,7 +105,7 @@ def _with_plain_breaks(events: list[str]) -> list[str]:
     if "^" in text:
         text = text.translate(_XF_SIGNS)
     else:
-        text = re.sub(r"(?<=\0)%[^\0]*", "", text)  # chord names
+        text = re.sub(r"(?<=\0)%[^\0]*", "", text)  # chord names that could not be read
         text = _EDGE_SIGNS.sub(lambda found: found[0].translate(_KARAOKE_SIGNS), text)
     return text.translate(_RESTORED).split(_NEXT_EVENT)[1:-1]
 

@@ -33,7 +33,7 @@ class Transcriber:
         self.score = score = analysis.score
         self.timeline, self._tracked = Timeline.of(score), "beats" in analysis.inferred
         self._key_starts = self.timeline.nearest_tick(np.array([at for at, _ in score.keys]), TICKS // 8)
-        self._chords, chords_notated = chart_chords(score, selection.chords, self.timeline, self._key_at)
+        self._chords, has_own_chords = chart_chords(score, selection.chords, self.timeline, self._key_at)
         main = selection.melody[selection.sung] if selection.sung.any() else selection.melody
         self._clef = best_clef(score.notes["pitch"][main])
         notes, loose_words, feel = self._line(selection.melody, selection.sung, selection.extras)
@@ -53,15 +53,18 @@ class Transcriber:
             feel=score.feel or feel,
             clef=self._clef,
             notated=score.engraved,
-            chords_notated=chords_notated,
+            chords_notated=has_own_chords and score.engraved,
             confidence=selection.confidence,
         )
         chart = replace(chart, parts=part_shares(score, chart))
         marks = tempo_marks(chart) + source_marks(score, chart, self.timeline, origin)
+        doubts = [
+            each for each in (*analysis.doubts, *selection.doubts) if not (has_own_chords and each.what == "chords")
+        ]
         self.chart = replace(
             chart,
             marks=tuple(sorted(marks, key=lambda mark: mark[0])),
-            doubts=tuple(sorted(self._placed(doubt, chart) for doubt in (*analysis.doubts, *selection.doubts))),
+            doubts=tuple(sorted(self._placed(doubt, chart) for doubt in doubts)),
         )
 
     def line_of(self, parts: Sequence[int], start: int, end: int) -> tuple[Note, ...]:

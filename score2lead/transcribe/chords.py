@@ -9,6 +9,7 @@ from score2lead.chart import TICKS, Change, only_changes
 from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import Array, Score, index_at
 from score2lead.spelling import spell_chord
+from score2lead.symbols import Chord
 from score2lead.transcribe.timeline import Timeline
 from score2lead.vocabulary import CLASSES
 
@@ -23,7 +24,10 @@ def recognised(rows: Array, timeline: Timeline, key_at: Callable[[int], Key]) ->
         (chord := CLASSES[quality]) and replace(chord.moved(spell_near(root, 0)), bass=spell_near(bass, 0))
         for _, root, quality, bass in rows.tolist()
     ]
-    ticks = timeline.nearest_tick(rows["start"], _STEP).tolist()
+    return _spelled(timeline.nearest_tick(rows["start"], _STEP).tolist(), chords, key_at)
+
+
+def _spelled(ticks: list[int], chords: list[Chord | None], key_at: Callable[[int], Key]) -> list[Change]:
     return [
         (at, chord and spell_chord(chord, key_at(at), following))
         for at, chord, following in zip(ticks, chords, [*chords[1:], None])
@@ -36,12 +40,19 @@ def chart_chords(
     """The changes, and whether most of them are the source's."""
     first_note = int(timeline.nearest_tick(score.notes["onset"][:1], _STEP)[0])
     found = only_changes([(max(at, first_note), chord) for at, chord in recognised(rows, timeline, key_at)])
-    ticks = timeline.nearest_tick(np.array([at for at, _ in score.chords]), _STEP)
-    printed = [(at, chord) for at, (_, chord) in zip(ticks.tolist(), score.chords)]
+    printed = _the_sources(score, timeline, key_at, first_note)
     gaps = _uncovered(printed, timeline.bar_starts, first_note)
     filled = [change for start, end, held in gaps for change in _after(held, found, start, end)]
     changes = only_changes([change for change in filled + printed if change[0] < timeline.bar_starts[-1]])
     return changes, len(printed) > len(filled)
+
+
+def _the_sources(score: Score, timeline: Timeline, key_at: Callable[[int], Key], first_note: int) -> list[Change]:
+    """A MIDI file's symbols may be timed by hand, and keyboards spell them alike in every key."""
+    times, chords = np.array([at for at, _ in score.chords]), [chord for _, chord in score.chords]
+    if score.engraved:
+        return list(zip(timeline.nearest_tick(times, _STEP).tolist(), chords))
+    return _spelled(np.maximum(timeline.nearest_tick(times, 2 * _STEP), first_note).tolist(), chords, key_at)
 
 
 def _uncovered(printed: list[Change], bar_starts: Array, first_note: int) -> list[tuple[int, int, Change | None]]:
