@@ -3,7 +3,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import TUNE, line, melody, midi, onsets_and_classes, tree, values
+from scores import TUNE, line, melody, midi, moved, onsets_and_classes, tree, values
 
 from score2lead.marks import SWING
 
@@ -142,3 +142,29 @@ def test_some_even_notes_do_not_hide_a_swing(played):
     lengths = ([2 / 3, 1 / 3] * 6 + [0.5, 0.5, 0.75, 0.25]) * 8
     sheet = played(line([72, 74, 76, 77] * 32, lengths))
     assert sheet.chart.feel == SWING and values(sheet)[0] == [0.5] * 8
+
+
+@pytest.mark.parametrize(
+    "ornament",
+    [
+        line([71, 72] * 8, [1 / 8] * 16),
+        line([72, 71] * 6, [1 / 6] * 12),
+        line([71] * 16, [1 / 8] * 16),
+        line([71, 69, 71], [1 / 8, 1 / 8, 1.75]),
+        line([71, 72] * 7 + [71], [2 / 15] * 15),
+    ],
+    ids=["trill", "from above", "tremolo", "mordent", "resolving to its upper note"],
+)
+def test_a_trill_a_tremolo_and_a_mordent_are_one_note(played, ornament):
+    before, after = PHRASE[:6], [(6, 2, 72), *moved(PHRASE, shift=8)]
+    sheet = played(before + moved(ornament, shift=4) + after)
+    assert melody(sheet) == onsets_and_classes([*before, (4, 2, 71), *after])
+    assert sheet.notes[6].length == sheet.notes[7].length
+
+
+@pytest.mark.parametrize(
+    ("pitches", "length", "bpm"), [([71, 72] * 4, 1 / 4, 140), ([67, 69, 71, 69, 67, 65], 1 / 6, 80)]
+)
+def test_sixteenths_and_a_run_that_turns_are_no_ornament(played, pitches, length, bpm):
+    notes = line(pitches * 8, [length] * 8 * len(pitches))
+    assert len(played(notes, bpm=bpm).notes) == len(notes)

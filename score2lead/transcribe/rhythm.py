@@ -8,6 +8,7 @@ from score2lead.chart import TICKS
 from score2lead.meter.quantize import COMPOUND, SIMPLE, snapped
 from score2lead.score import Array, Score, run_starts
 from score2lead.transcribe.attacks import is_sequenced, written_attacks
+from score2lead.transcribe.ornaments import unrolled, without_scoops, without_shakes
 from score2lead.transcribe.releases import written_ends
 from score2lead.transcribe.timeline import Timeline
 from score2lead.values import can_divide
@@ -15,11 +16,6 @@ from score2lead.values import can_divide
 # Further divisions that notation may have, with their costs as in meter/quantize.py.
 _AS_ENGRAVED, _AS_ENGRAVED_COMPOUND = {12: 5.0, 16: 5.0, 5: 5.0, 7: 6.0, 10: 6.0}, {4: 4.0, 24: 5.0, 18: 6.0}
 _ROUNDING = 0.004  # quarter notes that coarse divisions may be out
-_ROLL = 0.11  # quarter notes between the notes of a rolled chord
-# A scoop lasts less than so many quarter notes and so many seconds, and slides by at most a tone into a longer note.
-_SCOOP_QUARTERS, _SCOOP_SECONDS, _SCOOP_STEP, _AFTER_A_SCOOP = 0.23, 0.085, 2, 2.5
-# Hurried sixteenths, then plain ones, in quarter notes. In a tune with more plain ones, the others are no scoops.
-_SIXTEENTHS = (0.16, _SCOOP_QUARTERS, 0.3)
 _SAME_TIME = 0.01  # beats
 
 
@@ -68,38 +64,19 @@ def _on_note_values(beats: Array, timeline: Timeline) -> Array:
 
 
 def _as_meant(score: Score, notes: Array, sung: Array, timeline: Timeline, tracked: bool) -> Rhythm:
-    onsets = _unrolled(notes)
-    struck = _one_at_a_time(onsets, notes["pitch"])
-    real, times = _without_scoops(notes[struck], onsets[struck], score.clock.to_seconds(onsets[struck]))
-    rows, beats = struck[real], timeline.to_beats(times)
+    line = notes.copy()
+    line["onset"] = unrolled(notes)
+    line["duration"] += notes["onset"] - line["onset"]
+    rows = _one_at_a_time(line["onset"], line["pitch"])
+    is_main, line = without_shakes(line[rows], score.clock.to_seconds(line["onset"][rows]))
+    is_real, times = without_scoops(line, score.clock.to_seconds(line["onset"]))
+    rows, line, beats = rows[is_main][is_real], line[is_real], timeline.to_beats(times)
     beat_seconds = np.diff(score.clock.to_seconds(timeline.beat_times))
     own_beat = beat_seconds[np.minimum(beats.astype(int), len(beat_seconds) - 1)]
     starts, feel = written_attacks(beats, own_beat, sung[rows], timeline, tracked)
     starts = np.minimum(starts, len(beat_seconds) - 1)
     # Of a run that is too quick to write, the note nearest to each written time stays, unless another is far longer.
-    kept = _one_at_a_time(starts, np.log(notes["duration"][rows]) / 8 - np.abs(beats - starts))
-    releases = timeline.to_beats((notes["onset"] + notes["duration"])[rows[kept]])
+    kept = _one_at_a_time(starts, np.log(line["duration"]) / 8 - np.abs(beats - starts))
+    releases = timeline.to_beats((line["onset"] + line["duration"])[kept])
     ends = written_ends(starts[kept], releases, ~is_sequenced(beats)[kept], timeline)
     return Rhythm(rows[kept], timeline.to_ticks(starts[kept]), timeline.to_ticks(ends), feel)
-
-
-def _unrolled(notes: Array) -> Array:
-    """Notes struck in quick succession and held together all start with the first."""
-    gaps = np.diff(notes["onset"])
-    is_held = notes["duration"][:-1] > 2.5 * gaps + 0.05
-    rolled = np.append(False, (gaps < _ROLL) & is_held)
-    return notes["onset"][np.maximum.accumulate(np.arange(len(notes)) * ~rolled)]
-
-
-def _without_scoops(notes: Array, onsets: Array, seconds: Array) -> tuple[Array, Array]:
-    """Which notes are real, and when. A note begins with its scoop where that, and not the note, is on the beat."""
-    gaps = np.diff(onsets)
-    hurried, sixteenths = np.histogram(gaps, _SIXTEENTHS)[0]
-    longest = _SIXTEENTHS[0] if sixteenths > hurried else _SCOOP_QUARTERS
-    is_scoop = (gaps < longest) & (np.diff(seconds) < _SCOOP_SECONDS)
-    is_scoop &= (np.abs(np.diff(notes["pitch"])) <= _SCOOP_STEP) & (notes["duration"][1:] > _AFTER_A_SCOOP * gaps)
-    is_scoop &= np.append(np.inf, gaps)[:-1] > 1.5 * gaps  # and not the end of a run
-    off_the_beat = np.abs(onsets * 2 - np.round(onsets * 2))
-    begins_early = np.append(False, is_scoop & (off_the_beat[:-1] < off_the_beat[1:]))
-    real = np.append(~is_scoop, True)
-    return real, onsets[np.arange(len(onsets)) - begins_early][real]
