@@ -10,6 +10,7 @@ from scores import EXAMPLES, HARMONY, TUNE, blocks, meta, midi, moved, musicxml,
 from scores import xml_note as n
 
 from score2lead.chart import BEAT_SLASH, CUE, TICKS, PartShare, Syllable
+from score2lead.form import _as_on_the_page
 from score2lead.form.gains import share_lost
 from score2lead.form.improvised import with_improvised_solos
 from score2lead.form.likeness import Passage
@@ -246,6 +247,13 @@ def test_a_verse_that_an_instrument_also_plays_keeps_its_name_and_says_when(turn
     assert labels(sheet) == ["A", "B"]
     assert tree(sheet).xpath("//words[contains(., 'time')]/text()") == [remark]
     assert not tree(sheet_of(chart)).xpath("//words[contains(., 'time')]")
+
+
+def test_an_introduction_that_returns_inside_a_section_keeps_its_name():
+    chart = chart_of((INTRO + VERSE) * 2)
+    sections = list(sections_from({0: "Intro", 4: "Verse"}, 24))
+    route = [Slot((at, at + 12)) for at in range(12)]
+    assert _as_on_the_page(sections, route, Passage(chart, range(24)))[0].name == "Intro"
 
 
 def test_an_interlude_that_brings_the_hook_back_is_written_out():

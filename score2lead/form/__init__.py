@@ -10,7 +10,7 @@ from score2lead.form.jumps import best_route
 from score2lead.form.likeness import LONGEST_PASSAGE, Passage
 from score2lead.form.phrases import phrase_starts, start_logits, tune_entry
 from score2lead.form.repeats import Foldings, folds_from
-from score2lead.form.sections import INTERLUDE, INTRO, OUTRO, named_sections, relettered, soloist
+from score2lead.form.sections import INTERLUDE, INTRO, named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
 from score2lead.score import Array
 
@@ -65,7 +65,8 @@ def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage
     """Passes that share bars share a section, except for solos and what the source names. No letter is skipped."""
     own = {each.start: each for each in sections}
     is_given = {start: bool(each.soloist or passage.bars[start].marker) for start, each in own.items()}
-    found = {at: _shared(sections, slot) for slot in route if slot.passes[0] in own for at in slot.passes}
+    openings = (slot for slot in route if slot.passes[0] in own)
+    found = {at: _shared(own[slot.passes[0]], slot, sections, passage) for slot in openings for at in slot.passes}
     found |= {start: each for start, each in own.items() if is_given[start]}
     for solo in (each for each in sections if each.soloist):
         found = {at: each for at, each in found.items() if not solo.start < at < solo.end}
@@ -75,10 +76,13 @@ def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage
     return [each._replace(soloist=own[each.start].soloist if each.start in own else "") for each in named]
 
 
-def _shared(sections: list[Section], slot: Slot) -> Section:
-    """That of the first pass, unless it only gives out a tune that a later one sings."""
-    passes = [each for each in sections if any(each.start <= at < each.end for at in slot.passes)]
-    return next((each for each in passes if each.name not in (INTRO, INTERLUDE, OUTRO)), passes[0])
+def _shared(first: Section, slot: Slot, sections: list[Section], passage: Passage) -> Section:
+    """The section of the first pass, unless that only gives out a tune which a later pass sings."""
+    length = first.end - first.start
+    sung = [at for at in slot.passes if 2 * sum(map(bool, passage.sung[at : at + length])) > length]
+    if first.name not in (INTRO, INTERLUDE) or not sung:
+        return first
+    return next(each for each in sections if each.start <= sung[0] < each.end)
 
 
 def _soloist(passage: Passage, bars: range) -> str:
