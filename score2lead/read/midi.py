@@ -5,8 +5,9 @@ import numpy as np
 from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.pitches import Key
+from score2lead.read.chord_names import if_they_fit
 from score2lead.read.midi_channels import Use
-from score2lead.read.midi_chords import fitting_chords, read_chord_names
+from score2lead.read.midi_chords import read_chord_names
 from score2lead.read.midi_events import Track, read_tracks
 from score2lead.read.midi_lyrics import read_syllables
 from score2lead.read.midi_notes import PRESS, TimeAxis
@@ -59,7 +60,7 @@ def read_midi(data: bytes, encoding: str | None = None) -> Score:
         clock=clock,
         drums=drums[drums["onset"] < end],
         keys=tuple(keys.items()),
-        chords=fitting_chords(chords, notes, quarters),
+        chords=if_they_fit(tuple((float(quarters(tick)), chord) for tick, chord in chords), notes),
         lyrics=_lyrics(texts, pitched, notes, quarters),
         markers=tuple((float(quarters(tick)), text) for tick, text in markers if text and not CREDIT.search(text)),
         title=title,

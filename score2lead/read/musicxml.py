@@ -7,6 +7,7 @@ import numpy as np
 from score2lead import limits
 from score2lead.errors import InputError
 from score2lead.pitches import Key
+from score2lead.read.chord_names import Changes, if_they_fit, names_among
 from score2lead.read.musicxml_document import Document, read_document, verse_lines
 from score2lead.read.musicxml_rows import SourceBar
 from score2lead.score import BAR, EPSILON, NOTE, UNSPELLED, Array, Clock, Lyric, Meter, Score, distinct_order
@@ -38,7 +39,7 @@ def score_of(document: Document) -> Score:
         clock=clock_of(bars, played),
         drums=np.sort(np.array(hits, NOTE), order="onset"),
         keys=_keys(bars, played),
-        chords=tuple(sorted(chords.items(), key=lambda item: item[0])),
+        chords=tuple(sorted(chords.items(), key=lambda item: item[0])) or _typed_chords(bars, played, notes),
         lyrics=_lyrics(bars, played),
         markers=tuple((at, bars[index].marker) for at, index in played if bars[index].marker),
         marks=tuple((at + offset, part, mark) for at, index in played for offset, part, mark in bars[index].marks),
@@ -77,6 +78,14 @@ def _notes(bars: list[SourceBar], played: Played) -> Array:
                     tied.setdefault((part, pitch), []).append(row)
     notes = np.array([tuple(row) for row in rows], NOTE)
     return notes[distinct_order(notes)]
+
+
+def _typed_chords(bars: list[SourceBar], played: Played, notes: Array) -> Changes:
+    """Names that someone wrote as staff text."""
+    marks = ((at + offset, mark) for at, index in played for offset, _, mark in bars[index].marks)
+    texts = sorted((at, sign.text) for at, mark in marks for sign in mark.signs if sign.name == "words")
+    named = names_among([text for _, text in texts])
+    return if_they_fit(tuple((texts[place][0], chord) for place, chord in named.items()), notes)
 
 
 def _joined_bars(bars: list[SourceBar], played: Played) -> Array:

@@ -1,9 +1,9 @@
-"""Chord names that MIDI files carry."""
+"""Chord names that files carry as text, or as Yamaha's events."""
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import EXAMPLES, HARMONY, TUNE, meta, midi, moved
+from scores import EXAMPLES, HARMONY, TUNE, direction, meta, midi, moved, musicxml, xml_note
 
 from score2lead.read import read_score
 from score2lead.symbols import chord_name, parse_chord
@@ -77,6 +77,12 @@ def test_note_names_and_rehearsal_letters_are_no_chords():
 
 def test_syllables_that_look_like_chords_are_sung():
     assert len(read_score(midi(TUNE, extra=named(LYRIC, ["Do ", "Go "] * 4))).lyrics) == 8
+
+
+def test_names_that_were_typed_over_a_tune_as_staff_text(convert):
+    bars = zip(["C6", "Am7", "Dm7", "G7", "C6"], ["E5", "C5", "F5", "D5", "C5"])
+    sheet = convert(musicxml([direction(f"<words>{name}</words>") + xml_note(pitch, 4) for name, pitch in bars]))
+    assert chords_of(sheet) == [(0, "C6"), (4, "Am7"), (8, "Dm7"), (12, "G7"), (16, "C6")]
 
 
 def test_our_own_midi_keeps_its_chords_and_none_is_doubted(convert):
