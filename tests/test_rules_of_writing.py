@@ -141,6 +141,11 @@ def test_a_long_stretch_without_melody_is_slashes_and_a_short_one_is_rests(bars,
     assert sheet.page.bars[8].symbols[0].look == look
 
 
+def test_a_short_vamp_without_melody_is_slashes():
+    page = sheet_of(phrase(2) + [(name, [], False) for name in ("Am", "F", "Dm")] * 4 + phrase(3)).page
+    assert [bar.symbols[0].look for bar in page.bars[8:-8]] == [BEAT_SLASH] * 3
+
+
 def test_a_note_that_is_tied_into_an_interlude_does_not_make_it_rests():
     held = ("G", [(0, 6, 67)], True)
     page = sheet_of([*VERSE[:7], held, *[("C", [], True)] * 4, *BRIDGE[:7], held, ("G", [], True)], repeats=False).page

@@ -64,13 +64,14 @@ def _rhythm_section(chart: Chart) -> Chart:
 
 
 def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int]) -> set[int]:
-    """Solos, and an introduction, a close or a long stretch in which the band plays with no melody."""
+    """Solos, and an introduction, a close, a vamp or a long stretch in which the band plays with no melody."""
     slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
     is_bare = [all(note.start < 0 for note in each.notes) and each.opening_chord is not None for each in contents]
     only_rings_out = not between(chart.chords, chart.bars[-1].start, chart.end)
     for bare, run in ((bare, list(run)) for bare, run in groupby(range(len(contents)), is_bare.__getitem__)):
         is_close = run[-1] == len(contents) - 1 and (len(run) > 1 or not only_rings_out)
-        is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0] or is_close
+        is_vamp = form.slots[run[0]].navigation.opens and form.slots[run[-1]].navigation.plays > 0
+        is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0] or is_close or is_vamp
         is_no_rest &= not contents[run[-1]].notes  # and not merely one long note
         slashed.update(run if bare and is_no_rest and not chart.notated else ())
     return slashed
