@@ -216,7 +216,7 @@ def test_a_long_solo_is_slashes_and_the_intro_keeps_its_hook():
     intro, solo = sheet.page.bars[:4], sheet.page.bars[12:20]
     assert all(any(symbol.pitches for symbol in bar.symbols) for bar in intro)
     assert [[symbol.look for symbol in bar.symbols] for bar in solo] == [[BEAT_SLASH] * 4] * 8
-    assert (solo[0].label, tree(sheet).xpath("//words/text()")) == ("Solo", ["Tenor Sax"])
+    assert (solo[0].label, tree(sheet).xpath("//measure[13]//words/text()")) == ("Solo", ["Tenor Sax"])
 
 
 @pytest.mark.parametrize(("changes", "bars", "slashes"), [(False, 1, 0), (True, 1, 1), (False, 2, 2)])
@@ -247,6 +247,12 @@ def test_a_verse_that_an_instrument_also_plays_keeps_its_name_and_says_when(turn
     assert labels(sheet) == ["A", "B"]
     assert tree(sheet).xpath("//words[contains(., 'time')]/text()") == [remark]
     assert not tree(sheet_of(chart)).xpath("//words[contains(., 'time')]")
+
+
+def test_an_introduction_names_its_instrument_unless_that_has_the_tune():
+    chart = chart_of(INTRO + VERSE + CHORUS)
+    assert tree(sheet_of(chart)).xpath("//measure[1]//words/text()") == ["Tenor Sax"]
+    assert not tree(sheet_of(replace(chart, parts=chart.parts[:1] * 2))).xpath("//words")
 
 
 def test_an_introduction_that_returns_inside_a_section_keeps_its_name():

@@ -18,6 +18,7 @@ from score2lead.read import read_score
 from score2lead.score import CHORD, index_at
 from score2lead.selection.budget import Budget
 from score2lead.selection.melody import Selection, with_rests
+from score2lead.selection.riff import with_an_opening_riff
 from score2lead.selector import Selector
 from score2lead.shape import Shape
 from score2lead.song import Song, sheet_of
@@ -161,3 +162,34 @@ def test_the_scorer_runs_only_in_the_long_rests_of_a_named_melody(monkeypatch, s
 def test_a_doubtful_note_amid_the_tune_counts_as_sung():
     selection, notes = select((TUNE, {0: SURE, 9: (0.6, 0.4), 10: SURE}), (HARMONY, NEVER))
     assert len(notes) == len(TUNE) and selection.sung.all()
+
+
+RIFF = [(0, 1.5, 40), (1.5, 0.5, 43), (2, 1, 45), (3, 0.5, 46), (3.5, 0.5, 45)]
+WALK = line([36, 38, 40, 41, 43, 45, 47, 48, 50, 48, 47, 45, 43, 41, 40, 38])
+
+
+def for_bars(figure, count=8):
+    return [note for bar in range(count) for note in moved(figure, shift=4 * bar)]
+
+
+@pytest.mark.parametrize(
+    ("backing", "written"),
+    [
+        (for_bars(RIFF), 20),
+        (for_bars(line([48, 52, 55, 52])), 0),
+        (for_bars(RIFF + moved(RIFF, semitones=4)), 0),
+        (WALK + moved(WALK, shift=16), 0),
+        (for_bars(line([48, 50, 51, 50] * 4, [0.25] * 16)), 0),
+        (moved(for_bars(RIFF, 2), shift=24), 0),
+    ],
+    ids=["riff", "broken chord", "chords", "walking bass", "texture", "too late"],
+)
+def test_an_introduction_with_no_line_shows_four_bars_of_a_riff(backing, written):
+    score = read_score(midi(moved(TUNE, shift=32), backing))
+    tune = np.flatnonzero(score.notes["part"] == 0)
+    assert with_an_opening_riff(score, tune).tolist() == [*range(written), *tune]
+
+
+def test_the_opening_riff_reaches_the_sheet_unless_the_melody_is_chosen(convert):
+    song = midi(moved(TUNE, shift=32), moved(HARMONY, shift=32), for_bars(RIFF, 16), names=["Melody"])
+    assert [convert(song, **options).notes[0].source_part for options in ({}, {"melody_part": 1})] == [2, 0]

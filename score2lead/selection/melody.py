@@ -14,6 +14,7 @@ from score2lead.selection.confidence import assess
 from score2lead.selection.further import further_notes
 from score2lead.selection.interludes import without_a_false_start, without_figures, without_flourishes
 from score2lead.selection.rests import rest_lengths
+from score2lead.selection.riff import with_an_opening_riff
 from score2lead.tokens import STEPS_A_BEAT, Events
 
 
@@ -54,6 +55,7 @@ def with_rests(
     line = tune_of(score, Chances(sigmoid(lead), sigmoid(tune)), chosen_parts)
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
     melody = without_a_false_start(score.notes, melody, line.sung)
+    melody = melody if chosen_parts else with_an_opening_riff(score, melody)
     extras = further_notes(score.notes, events, chords, budget, melody)
     confidence, by_bar, doubts = assess(score, melody, line)
     # A doubtful note amid the tune belongs to it, and must not stand in an octave of its own.
