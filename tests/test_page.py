@@ -168,6 +168,11 @@ def test_a_line_starts_with_its_chord(chords_only):
     assert [len(bar.chords) for bar in page.bars] == [1, 0, 0, 0] * 2
 
 
+def test_a_chord_that_lasts_only_a_bar_into_a_line_is_not_named_again():
+    page = sheet_of([(name, notes, True) for name, (_, notes, _) in zip("CFCGGCFC", phrase(2))], repeats=False).page
+    assert [len(bar.chords) for bar in page.bars] == [1, 1, 1, 1, 0, 1, 1, 1]
+
+
 def test_a_chord_that_is_held_into_a_new_key_takes_its_name_there():
     chart = chart_of([("Ab", notes, True) for _, notes, _ in phrase(2)])
     bars = tuple(bar._replace(key=Key(-5) if at < 2 else Key(4, True)) for at, bar in enumerate(chart.bars))

@@ -19,7 +19,7 @@ _LEAST_LOGIT = -4.0  # below this, no repeat or jump starts at a bar
 _OFF_A_PHRASE, _FOR_EACH_LOGIT = 2.0, 0.5  # written bars that it costs to start one inside a phrase
 # A route that misprints more than this share of the tune is sought again, with ever more weight on the notes.
 _FREELY_LOST, _CARES = 0.05, (1, 1.6, 2.5, 4, 8)
-_LOSS_WEIGHT = 10.0  # each further share of the tune must save so many times that share of the bars
+_LOSS_WEIGHT = 5.0  # it still stands if it saves so many times that share of the bars, as a jazz tune's head does
 _FEWEST_MARKERS = 3  # with fewer, a source's markers name some sections and not all
 _ROOM = 4  # bars between a marker and a section that was found
 
@@ -101,8 +101,8 @@ def _route(passage: Passage, sections: list[Section], phrases: list[int], logits
         gains = fold_gains(passage, sections, care)
         foldings = Foldings([fold for at, cost in costs.items() for fold in folds_from(at, gains, cost)], len(passage))
         route = best_route(foldings, gains, costs if may_jump else {})
-        excess = max(share_lost(passage, sections, route) - _FREELY_LOST, 0)
-        routes.append((len(route) / len(passage) + _LOSS_WEIGHT * excess, route))
-        if not excess:
+        lost = share_lost(passage, sections, route)
+        routes.append((len(route) / len(passage) + _LOSS_WEIGHT * lost * (lost > _FREELY_LOST), route))
+        if lost <= _FREELY_LOST:
             break
     return min(routes, key=lambda option: option[0])[1]

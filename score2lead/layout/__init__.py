@@ -45,13 +45,14 @@ def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page
     plan = plan_lines(bars, style, form.as_written and any(bar.starts_line for bar in bars[1:]))
     starts = set(plan.starts)
     lined = tuple(replace(bar, starts_line=index in starts) for index, bar in enumerate(bars))
-    lined = lined if form.as_written else tuple(map(_with_a_chord_to_start_on, lined))
+    lined = lined if form.as_written else tuple(map(_with_a_chord_to_start_on, lined, (*lined[1:], lined[-1])))
     return Page(part, form, style, lined, plan.staff_size, plan.page_count)
 
 
-def _with_a_chord_to_start_on(bar: WrittenBar) -> WrittenBar:
-    """Nobody should have to look back a line for the chord of a whole bar, or of slashes."""
-    is_bare = not between(bar.chords, 0, 1 if bar.symbols[0].look == BEAT_SLASH else bar.bar.length)
+def _with_a_chord_to_start_on(bar: WrittenBar, following: WrittenBar) -> WrittenBar:
+    """Nobody should have to look back a line for the chord of slashes, or of more than a bar."""
+    is_slashed = bar.symbols[0].look == BEAT_SLASH
+    is_bare = not between(bar.chords, 0, 1) if is_slashed else not (bar.chords or between(following.chords, 0, 1))
     is_restated = bar.starts_line and bar.opening_chord and is_bare
     return replace(bar, chords=((0, bar.opening_chord), *bar.chords)) if is_restated else bar
 
