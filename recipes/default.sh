@@ -21,8 +21,11 @@ score2lead prepare "$DATA/Lieder" -o corpora/songs --model runs/draft
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/full --config "$CONFIG"
 score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/pruned --from runs/full \
     --config "$RECIPES/pruned.toml"
-score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/default --from runs/pruned \
+score2lead train-chords corpora/{pop,band,sheets,analyses,songs,hymns} -o runs/downbeats --from runs/pruned \
     --config "$RECIPES/downbeats.toml"
+score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band2 --copies 4 --seed 2
+score2lead train-chords corpora/{pop,band2,sheets,analyses,songs,hymns} -o runs/default --from runs/downbeats \
+    --config "$RECIPES/downbeats.toml" --steps 6500 --learning-rate 2e-3 --seed 4
 score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
 # The scorer and the beat network go on with bands that they have not met.
 score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band1 --copies 3 --seed 1

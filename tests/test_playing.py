@@ -13,7 +13,7 @@ from score2lead.training.band.study import study
 from score2lead.training.meters import in_another_meter
 from score2lead.training.perform import performed, pulse_of
 from score2lead.training.piece import Piece, chord_table, roles_of
-from score2lead.training.textures import double_tracked, in_bare_fifths, with_blue_notes
+from score2lead.training.textures import double_tracked, in_bare_fifths, tune_alone, with_blue_notes
 from score2lead.vocabulary import CHORD_TONES, NAMES
 
 
@@ -71,6 +71,12 @@ def test_a_study_has_notes_on_every_beat_and_between(piece):
         score = study(piece, rng).score
         beats, onsets = pulse_of(score).quarters[:-2], np.unique(score.notes["onset"].round(3))
         assert np.isin(beats[beats <= onsets[-1]], onsets).all() and len(onsets) >= 2 * np.sum(beats <= onsets[-1])
+
+
+def test_a_tune_alone_keeps_its_labels(piece):
+    alone = tune_alone(piece)
+    assert alone.score.notes["pitch"].tolist() == [pitch for *_, pitch in TUNE] * 2 and len(alone.score.parts) == 1
+    assert (alone.chords == piece.chords).all() and alone.melody_labelled
 
 
 def classes_in(piece, part):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from score2lead.score import index_at, run_starts
+from score2lead.selection.rests import top_line
 from score2lead.training.augment import augmented, moved
 from score2lead.training.band.combo import combo
 from score2lead.training.layouts import pedalled
@@ -16,8 +17,9 @@ from score2lead.training.piece import UNKNOWN_CHORD, Piece, Role
 from score2lead.vocabulary import CHORD_TONES, NAMES, is_named
 
 _happens = odds({
-    "combo": 0.9, "fewer_players": 0.4, "notes_missing": 0.5, "another_meter": 0.1, "played": 0.2, "pedalled": 0.04,
+    "combo": 0.95, "fewer_players": 0.4, "notes_missing": 0.5, "another_meter": 0.1, "played": 0.2, "pedalled": 0.04,
     "other_note_values": 0.2, "halved": 0.3, "blue_notes": 0.12, "bare_fifths": 0.08, "double_tracked": 0.3,
+    "tune_alone": 0.08,
 })  # fmt: skip
 _SMALL_BAND = 5  # parts
 _EARLY = 0.1  # quarter notes by which a played note may come before its chord
@@ -25,8 +27,12 @@ _BASS_BELOW = 45  # a bass line keeps its passing notes under bare fifths
 
 
 def varied(piece: Piece, rng: Generator) -> Piece:
-    if piece.kind == "sheet" and _happens("combo", rng):
+    if piece.kind != "band" and piece.melody_labelled and _happens("tune_alone", rng):
+        piece = tune_alone(piece)
+    elif piece.kind == "sheet" and _happens("combo", rng):
         piece = combo(piece, rng)
+    elif piece.kind == "analysis" and _happens("notes_missing", rng):
+        piece = _with_notes_missing(piece, rng)
     if len(piece.score.parts) > _SMALL_BAND and _happens("fewer_players", rng):
         piece = with_fewer_players(piece, rng)
     if piece.kind == "band" and _happens("blue_notes", rng):
@@ -35,8 +41,6 @@ def varied(piece: Piece, rng: Generator) -> Piece:
         piece = in_bare_fifths(piece)
     if piece.kind == "band" and _happens("double_tracked", rng):
         piece = double_tracked(piece, rng)
-    if piece.kind == "analysis" and _happens("notes_missing", rng):
-        piece = _with_notes_missing(piece, rng)
     piece = augmented(in_another_meter(piece, rng) if _happens("another_meter", rng) else piece, rng)
     if piece.score.engraved and _happens("played", rng):
         piece = with_touch(piece, rng)
@@ -45,6 +49,14 @@ def varied(piece: Piece, rng: Generator) -> Piece:
     if (piece.score.engraved or piece.kind == "hymn") and _happens("other_note_values", rng):
         piece = moved(piece, 0.5 if _happens("halved", rng) else 2.0)
     return piece
+
+
+def tune_alone(piece: Piece) -> Piece:
+    """As in a book of folk tunes. Its bars and chords are then guesses, and the network must know how unsure."""
+    notes = piece.score.notes[top_line(piece.score.notes, piece.roles == Role.TUNE)]
+    parts, notes["part"] = (piece.score.parts[notes["part"][0]],), 0
+    alone = replace(piece, score=replace(piece.score, parts=parts, drums=notes[:0]))
+    return alone.with_notes(notes, np.full(len(notes), Role.TUNE))
 
 
 def with_fewer_players(piece: Piece, rng: Generator) -> Piece:
