@@ -110,6 +110,13 @@ def test_a_colour_does_not_flicker_under_one_harmony():
     assert names_from(wavering) == [""]
 
 
+@pytest.mark.parametrize(("music", "basses"), [(blocks([C], 16), [0]), (blocks([C, [52, 55, 60]], 8), [0, 4])])
+def test_a_bass_moves_only_where_it_is_struck(music, basses):
+    logits = logits_for([""])
+    logits.bass[16:, 0, 4] = 30
+    assert recognise_chords(read_score(midi(music)), logits)["bass"].tolist() == basses
+
+
 def test_a_third_that_comes_and_goes_is_no_change_of_chord():
     assert names_from(logits_for(["5", "m", "m", "m"])) == ["m"]
     assert names_from(logits_for(["5", "5", "", "5"])) == ["5"]

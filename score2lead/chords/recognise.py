@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from score2lead.arrays import log_softmax, moving_sum, sigmoid, sticky_path
+from score2lead.arrays import log_softmax, moving_sum, sigmoid, sticky_path, tally
 from score2lead.features.harmony import frame_times, sounding_tones
 from score2lead.features.outputs import HarmonyLogits
 from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_starts
@@ -53,6 +53,7 @@ def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -
         frames = _best_chords(chances, costs, np.setdiff1d(chances.plain, _POWER_CHORD))
     frames["start"] = times
     if logits.accompaniment is not None:
+        frames["bass"] = _with_struck_basses(frames, score.notes)
         frames["quality"] = _with_or_without_thirds(frames)
         frames["quality"] = _steadied(frames, chances, costs)
         frames["quality"] = _without_invented_tones(frames, chances, sounding_tones(score))
@@ -81,6 +82,14 @@ def _best_chords(chances: ChordChances, costs: Array, qualities: Array) -> Array
     choices["root"][:-1], choices["bass"][:-1] = roots, (roots + basses) % 12
     named = chances.of_plain[:, roots, places] + chances.of_bass[:, roots, basses]
     return choices[sticky_path(np.column_stack([named, chances.no_chord]), costs)]
+
+
+def _with_struck_basses(frames: Array, notes: Array) -> Array:
+    """Each frame's bass. Under one chord it moves only where someone strikes the new note, give or take a frame."""
+    struck = tally(index_at(frames["start"], notes["onset"]), notes["pitch"] % 12, (len(frames), 12))
+    is_struck = moving_sum(struck, 1, 1)[np.arange(len(frames)), frames["bass"]] > 0
+    stands = run_starts(frames["root"], frames["quality"]) | (_changes(frames) & is_struck)
+    return frames["bass"][np.maximum.accumulate(np.arange(len(frames)) * stands)]
 
 
 def _with_or_without_thirds(frames: Array) -> Array:
