@@ -159,6 +159,12 @@ def distinct_order(notes: Array) -> Array:
     return order[run_starts(*(notes[name][order] for name in ("onset", "pitch", "part")))]
 
 
+def run_spans(*columns: Array) -> list[slice]:
+    """The runs of rows that agree in every column."""
+    edges = np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
+    return list(map(slice, edges, edges[1:]))
+
+
 def run_starts(*columns: Array) -> Array:
     """True for each row that differs from the one before it in any column."""
     starts = np.arange(len(columns[0])) == 0

@@ -5,7 +5,7 @@ import numpy as np
 from score2lead.arrays import log_softmax, moving_sum, sigmoid, sticky_path, tally
 from score2lead.features.harmony import frame_times, sounding_tones
 from score2lead.features.outputs import HarmonyLogits
-from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_starts
+from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_spans, run_starts
 from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
 
 _POWER_CHORD = NAMES.index("5")
@@ -95,22 +95,17 @@ def _with_struck_basses(frames: Array, notes: Array) -> Array:
 def _with_or_without_thirds(frames: Array) -> Array:
     """Each frame's class. A third that comes and goes over one root is no change: the longer reading holds."""
     qualities, is_bare = frames["quality"].copy(), frames["quality"] == _POWER_CHORD
-    for span in _spans(frames["root"], frames["quality"] == NO_CHORD_CLASS) if is_bare.any() else ():
+    for span in run_spans(frames["root"], frames["quality"] == NO_CHORD_CLASS) if is_bare.any() else ():
         full = np.flatnonzero(~is_bare[span])
         nearest = full[index_at(full, np.arange(span.stop - span.start))] if len(full) else full
         qualities[span] = qualities[span][nearest] if 2 * len(full) >= span.stop - span.start else _POWER_CHORD
     return qualities
 
 
-def _spans(*columns: Array) -> list[slice]:
-    edges = np.append(np.flatnonzero(run_starts(*columns)), len(columns[0]))
-    return list(map(slice, edges, edges[1:]))
-
-
 def _steadied(frames: Array, chances: ChordChances, costs: Array) -> Array:
     """Each frame's class, chosen again wherever one triad is held and only its colour changes."""
     qualities, triads = frames["quality"].copy(), TRIAD[frames["quality"]]
-    for span in _spans(frames["root"], triads, frames["bass"]):
+    for span in run_spans(frames["root"], triads, frames["bass"]):
         if len(used := np.unique(qualities[span])) > 1:
             choices = chances.of_plain[span, frames["root"][span.start]][:, np.searchsorted(chances.plain, used)]
             qualities[span] = used[sticky_path(choices, costs[span] + _RECOLOURING_NATS)]

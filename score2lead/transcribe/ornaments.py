@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from score2lead.score import Array, run_starts
+from score2lead.score import Array, run_spans
 
 _ROLL = 0.11  # quarter notes between the notes of a rolled chord
 # A scoop lasts less than so many quarter notes and so many seconds, and slides by at most a tone into a longer note.
@@ -26,9 +26,8 @@ def without_shakes(notes: Array, seconds: Array) -> tuple[Array, Array]:
     is_quick = (np.diff(notes["onset"]) < _SHAKE_QUARTERS) & (np.diff(seconds) < _SHAKE_SECONDS)
     is_quick &= np.abs(np.diff(notes["pitch"])) <= _STEP
     returns = is_quick[:-1] & is_quick[1:] & (notes["pitch"][:-2] == notes["pitch"][2:])
-    edges = np.append(np.flatnonzero(run_starts(returns)), len(returns))
     real, plain = np.ones(len(notes), bool), notes.copy()
-    for first, last in ((first, end + 1) for first, end in zip(edges, edges[1:]) if returns[first]):
+    for first, last in ((run.start, run.stop + 1) for run in run_spans(returns) if returns[run.start]):
         is_trill = last - first + 1 >= _SHORTEST_TRILL
         is_in_a_run = is_quick[max(first - 1, 0) : first].any() or is_quick[last : last + 1].any()
         if is_trill or not is_in_a_run:
