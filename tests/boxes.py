@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pypdfium2
 
-TOUCH = np.array([1.8, 0.4])  # points by which two boxes may overlap: across, as an italic "Vo" is kerned, and up
+TOUCH = np.array([1.6, 0.4])  # points by which two boxes may overlap: across, for kerning, and up
 PRINTER_MARGIN = 14  # points
 NOTE_HEAD = (3.5, 8.0)  # the least and greatest side, in points
 

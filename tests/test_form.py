@@ -217,6 +217,7 @@ def test_a_long_solo_is_slashes_and_the_intro_keeps_its_hook():
     assert all(any(symbol.pitches for symbol in bar.symbols) for bar in intro)
     assert [[symbol.look for symbol in bar.symbols] for bar in solo] == [[BEAT_SLASH] * 4] * 8
     assert (solo[0].label, tree(sheet).xpath("//measure[13]//words/text()")) == ("Solo", ["Tenor Sax"])
+    assert tree(sheet).xpath("//words/text()") == ["Tenor Sax"] * 2  # it also plays the introduction
 
 
 @pytest.mark.parametrize(("changes", "bars", "slashes"), [(False, 1, 0), (True, 1, 1), (False, 2, 2)])

@@ -128,7 +128,7 @@ def test_alternate_chords_are_printed_and_not_played(convert):
 def test_every_format_follows_the_one_chart(convert):
     sheet = convert(midi(TUNE, HARMONY))
     changed = replace(sheet, chart=replace(sheet.chart, chords=((0, parse_chord("Am7")),)))
-    assert set(tree(changed).xpath("//kind/text()")) == {"minor-seventh"}
+    assert tree(changed).xpath("//kind/text()") == ["minor-seventh"] * 2  # once on each line
     assert all(b"Am7" in changed.render(to) for to in ("midi", "json", "chordpro", "svg"))
 
 
