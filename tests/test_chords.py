@@ -44,7 +44,7 @@ def test_tokens_hold_the_basic_class_of_a_wider_chord():
 
 FRAMES = 32
 FOUR_BARS = read_score(midi(blocks([C], 16)))
-EVERY_TONE = read_score(midi(blocks([range(60, 72)], 16)))
+EVERY_TONE, EVERY_TONE_DISTORTED = (read_score(midi(blocks([range(60, 72)], 16), programs=[each])) for each in (0, 30))
 
 
 def logits_for(names, lead=6.0, held=range(12)):
@@ -63,7 +63,7 @@ def names_from(logits, score=EVERY_TONE):
 
 @pytest.mark.parametrize("name", QUALITIES)
 def test_every_class_can_be_recognised(name):
-    assert names_from(logits_for([name])) == [name]
+    assert names_from(logits_for([name]), EVERY_TONE_DISTORTED) == [name]
 
 
 def test_a_tension_is_printed_only_where_the_accompaniment_holds_it():
@@ -119,7 +119,20 @@ def test_a_bass_moves_only_where_it_is_struck(music, basses):
 
 def test_a_third_that_comes_and_goes_is_no_change_of_chord():
     assert names_from(logits_for(["5", "m", "m", "m"])) == ["m"]
-    assert names_from(logits_for(["5", "5", "", "5"])) == ["5"]
+    assert names_from(logits_for(["5", "5", "", "5"]), EVERY_TONE_DISTORTED) == ["5"]
+
+
+@pytest.mark.parametrize(("program", "tune", "name"), [(48, 63, "m"), (30, 63, "5"), (48, 67, "5")])
+def test_bare_fifths_get_the_tunes_third_unless_they_are_a_distorted_guitars(program, tune, name):
+    score = read_score(midi(blocks([[tune]], 16), blocks([(36, 43)], 16), programs=(73, program)))
+    assert names_from(logits_for(["5"]), score) == [name]
+
+
+def test_bare_fifths_on_one_root_do_not_alternate_between_major_and_minor():
+    logits = logits_for(["5"], lead=12)
+    logits.quality[16:24, 7, QUALITIES.index("5")] = 24
+    logits.quality[:16, 0, QUALITIES.index("m")], logits.quality[24:, 0, QUALITIES.index("")] = 2, 2
+    assert names_from(logits)[::2] == ["m", "m"]
 
 
 def test_a_few_bare_fifths_amid_full_chords_are_written_as_triads():

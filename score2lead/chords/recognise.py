@@ -8,7 +8,7 @@ from score2lead.features.outputs import HarmonyLogits
 from score2lead.score import CHORD, Array, Score, index_at, metrical_levels, run_spans, run_starts
 from score2lead.vocabulary import CHORD_TONES, NAMES, NO_CHORD_CLASS, SEMITONES, TRIAD, WITHOUT_TENSIONS
 
-_POWER_CHORD = NAMES.index("5")
+_MAJOR, _MINOR, _POWER_CHORD = map(NAMES.index, ("", "m", "5"))
 _FOREIGN_BASSES = {"": (2, 10, 11), "m": (2, 5, 10), "m7": (5,)}  # in semitones, besides a chord's own tones
 # Costs are in nats. By metrical level, a change is cheapest on a downbeat, and dearest between beats.
 _CHANGE_COST = np.array([0.1, 0.3, 0.6, 2.0, 4.0, 4.0])
@@ -19,6 +19,8 @@ _SLASH_COST = 0.2  # a frame
 _NEVER_HEARD = 5.0  # a chord that never comes this near to the surest one is left out of the search, to save time
 _RECOLOURING_NATS = 4.0  # what a seventh or sixth must gain to come or go under one triad
 _LEAST_POWER_SHARE = 0.25  # of a song; fewer bare fifths are only thin voicings of its triads
+_DISTORTED_GUITARS = (29, 30)  # General MIDI programs
+_FEWEST_THIRDS = 0.03  # of the time under bare fifths; fewer are passing notes
 # A third that is not played is taken on trust, unless within so many frames it sounds under this share of the other.
 _PASSAGE_FRAMES, _RARE_THIRD = 64, 0.1
 _HELD_SHARE = 0.2  # of its chord's length, for which the accompaniment must sound a tension
@@ -53,10 +55,12 @@ def decoded_chords(score: Score, logits: HarmonyLogits, chances: ChordChances) -
         frames = _best_chords(chances, costs, np.setdiff1d(chances.plain, _POWER_CHORD))
     frames["start"] = times
     if logits.accompaniment is not None:
+        sounding = sounding_tones(score)
         frames["bass"] = _with_struck_basses(frames, score.notes)
         frames["quality"] = _with_or_without_thirds(frames)
+        frames["quality"] = _major_or_minor(frames, chances, score, sounding)
         frames["quality"] = _steadied(frames, chances, costs)
-        frames["quality"] = _without_invented_tones(frames, chances, sounding_tones(score))
+        frames["quality"] = _without_invented_tones(frames, chances, sounding)
         frames["quality"] = _with_tensions(frames, chances, logits.classes, sigmoid(logits.accompaniment))
     return frames[_changes(frames)]
 
@@ -100,6 +104,23 @@ def _with_or_without_thirds(frames: Array) -> Array:
         nearest = full[index_at(full, np.arange(span.stop - span.start))] if len(full) else full
         qualities[span] = qualities[span][nearest] if 2 * len(full) >= span.stop - span.start else _POWER_CHORD
     return qualities
+
+
+def _major_or_minor(frames: Array, chances: ChordChances, score: Score, sounding: Array) -> Array:
+    """Each frame's class. Power chords are the distorted guitar's idiom. Any other band is told the third, unless no
+    part ever gives one. All of a passage's chords on one root decide together, so that G and Gm do not alternate."""
+    each, roots, is_bare = np.arange(len(frames)), frames["root"].astype(int), frames["quality"] == _POWER_CHORD
+    thirds = sounding[each[:, None], (roots[:, None] + [3, 4]) % 12]
+    if not is_bare.any() or thirds[is_bare].any(1).mean() < _FEWEST_THIRDS:
+        return frames["quality"]
+    guitars = [index for index, part in enumerate(score.parts) if part.program in _DISTORTED_GUITARS]
+    if sounding_tones(score, np.isin(score.notes["part"], guitars))[is_bare].any(1).mean() >= _LEAST_POWER_SHARE:
+        return frames["quality"]
+    odds = np.tanh(chances.of_plain[each, roots, _MAJOR] - chances.of_plain[each, roots, _MINOR])
+    by_root = moving_sum(tally(each, roots, (len(frames), 12), odds), _PASSAGE_FRAMES, _PASSAGE_FRAMES)
+    chord = np.cumsum(run_starts(roots)) - 1
+    is_major = np.bincount(chord, by_root[each, roots])[chord] > 0
+    return np.where(is_bare, np.where(is_major, _MAJOR, _MINOR), frames["quality"])
 
 
 def _steadied(frames: Array, chances: ChordChances, costs: Array) -> Array:
