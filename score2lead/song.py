@@ -1,5 +1,6 @@
 """One input with its own options and edits, and the sheet that it becomes."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ from score2lead.selection.melody import Selection
 from score2lead.sheet import LeadSheet
 from score2lead.transcribe import Transcriber, part_shares
 
+_WORKING_NAME = re.compile("[a-z0-9_]+")
 _SHORTEST_TITLE = 3  # letters; the marker A in a.mid names a section
 
 
@@ -79,9 +81,17 @@ def _overridden(chart: Chart, options: Options) -> Chart:
     return replace(chart, bpm=options.tempo, marks=marks, clock=clock)
 
 
+def _title(chart: Chart, name: str) -> str:
+    """A sequence's working name, such as "ya" or "mix2", gives way to a file name that was written with more care."""
+    if " " in chart.title or (chart.title and chart.notated):
+        return chart.title
+    is_careless = _WORKING_NAME.fullmatch(chart.title) and name != name.lower()
+    return (name if is_careless else chart.title or name).replace("_", " ")
+
+
 def _edited(song: Song, chart: Chart, form: Form | None, line_of: LineOf) -> LeadSheet:
     options = song.options
-    title = chart.title or song.name.replace("_", " ") if options.title is None else options.title
+    title = _title(chart, song.name) if options.title is None else options.title
     composer = chart.composer if options.composer is None else options.composer
     chart = with_meters(replace(chart, title=clean(title), composer=clean(composer)), song.edits)
     sheet = LeadSheet(chart, options.style, options.repeats, form)

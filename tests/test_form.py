@@ -134,6 +134,17 @@ def test_a_sung_phrase_does_not_share_the_bars_of_a_vamp():
     assert classes(played_back(sheet).notes) == classes(sheet.chart.notes)
 
 
+@pytest.mark.parametrize(("close", "names"), [([], ["Verse", "Chorus"]), (VERSE, ["A", "B"])])
+def test_a_section_that_lies_no_higher_is_the_chorus_if_the_song_ends_with_it(close, names):
+    assert labels(sheet_of(INTRO + (VERSE + BRIDGE) * 2 + close, repeats=False))[1:3] == names
+
+
+def test_the_passes_of_a_short_repeat_are_one_section():
+    sheet = sheet_of(INTRO * 3 + phrase(7, 4) * 2 + VERSE + CHORUS)
+    assert [each[:2] for each in sheet.form.sections[:2]] == [(0, 12), (12, 20)]
+    assert sheet.page.bars[3].navigation.plays == 3
+
+
 def test_a_high_section_that_first_comes_late_is_no_chorus():
     assert "Chorus" not in labels(sheet_of(INTRO + (VERSE + BRIDGE) * 2 + CHORUS + VERSE + CHORUS, repeats=False))
 

@@ -198,6 +198,15 @@ def test_titles(first, playing, last, title):
     assert [each.name for each in score.parts] == ["" if name == title else name for name in playing]
 
 
+@pytest.mark.parametrize(
+    ("own", "file", "title"),
+    [("ya2", "Homage", "Homage"), ("homage", "0412", "homage"), ("Old_Town", "Homage", "Old Town")],
+)
+def test_a_working_name_gives_way_to_a_better_file_name(convert, tmp_path, own, file, title):
+    (path := tmp_path / f"{file}.mid").write_bytes(midi(TUNE, extra=events(NAME, [own])))
+    assert convert(path).chart.title == title
+
+
 def test_a_file_name_becomes_a_title_without_its_underscores(convert, tmp_path):
     (tmp_path / "Evening_Star.mid").write_bytes(midi(TUNE))
     assert convert(tmp_path / "Evening_Star.mid").chart.title == "Evening Star"

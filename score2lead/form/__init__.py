@@ -10,7 +10,7 @@ from score2lead.form.jumps import best_route
 from score2lead.form.likeness import LONGEST_PASSAGE, Passage
 from score2lead.form.phrases import phrase_starts, start_logits, tune_entry
 from score2lead.form.repeats import Foldings, folds_from
-from score2lead.form.sections import INTERLUDE, INTRO, named_sections, relettered, soloist
+from score2lead.form.sections import INTERLUDE, INTRO, is_continued, named_sections, relettered, soloist
 from score2lead.route import Form, Section, Slot, sections_from
 from score2lead.score import Array
 
@@ -73,7 +73,14 @@ def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage
         found |= {solo.end: found.get(solo.end, own[solo.end])}
     names = relettered({at: each.name for at, each in sorted(found.items()) if not is_given[each.start]})
     named = sections_from({at: each.name for at, each in found.items()} | names, len(passage))
-    return [each._replace(soloist=own[each.start].soloist if each.start in own else "") for each in named]
+    named_on_the_page = {slot.passes[0] for slot in route} | {start for start in own if is_given[start]}
+    joined: list[Section] = []
+    for each in named:
+        if joined and each.start not in named_on_the_page and is_continued(joined[-1], each.name):
+            joined[-1] = joined[-1]._replace(end=each.end)
+        else:
+            joined.append(each._replace(soloist=own[each.start].soloist if each.start in own else ""))
+    return joined
 
 
 def _shared(first: Section, slot: Slot, sections: list[Section], passage: Passage) -> Section:

@@ -25,6 +25,7 @@ _LONGEST_CRY = 4  # syllables; a sparse phrase with more, and more than one a ba
 _USUAL_SECTION = 8  # bars; a phrase that follows its own kind joins it up to this length
 _SAME_WORDS = 0.6  # the share of its words that a chorus keeps
 _LIFT = 1.5  # semitones that a chorus lies above its verse, or their worth in a fuller band
+_LIFT_AT_THE_CLOSE = -2.0  # for the last section to return, which is the lifting one in 19 pop songs of 20
 _LEAST_CHORUS = 0.55  # of the bars of the verses; in an AABA or ABAC standard, no other section has over half
 _LATEST_CHORUS = 0.55  # of the song; what first comes later is its climax
 _MOST_OF_A_ROLE = 2  # a song that needs a Verse C or a Bridge C does not follow the plan that was found
@@ -65,9 +66,15 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
             sections.append(_instrumental(passage, range(run[0].bars.start, run[-1].bars.stop), lettered))
         for phrase in run if is_sung else ():
             name = next(names)
-            goes_on = sections and sections[-1].name == name and phrase.bars.start - sections[-1].start < _USUAL_SECTION
+            goes_on = sections and is_continued(sections[-1], name)
             sections.append(Section(sections.pop().start if goes_on else phrase.bars.start, phrase.bars.stop, name))
     return sections
+
+
+def is_continued(section: Section, name: str) -> bool:
+    """Whether what follows it under this name is more of the same section."""
+    is_open = section.end - section.start < _USUAL_SECTION or name in (INTRO, INTERLUDE, OUTRO)
+    return section.name == name and is_open
 
 
 def _phrase(passage: Passage, bars: range) -> _Phrase:
@@ -154,7 +161,7 @@ def _role_between(before: str | None, leads_to_chorus: bool, after_a_chorus: boo
 
 
 def _chorus(passage: Passage, returning: dict[int, list[_Phrase]], has_interludes: bool) -> int | None:
-    """The section that keeps its words while another changes them, or else one that plainly lifts the song."""
+    """The section that keeps its words while another changes them, or else one that lifts or closes the song."""
     if len(returning) < 2:
         return None
     kept = {kind: _words_kept(phrases) for kind, phrases in returning.items() if all(each.words for each in phrases)}
@@ -172,7 +179,10 @@ def _chorus(passage: Passage, returning: dict[int, list[_Phrase]], has_interlude
     # Hymns and standards run straight through, and their short, high middle is no chorus.
     is_pop = has_interludes and bars[lifted] >= _LEAST_CHORUS * bars[opening]
     is_pop &= returning[lifted][0].bars.start <= _LATEST_CHORUS * len(passage)
-    return lifted if is_pop and weights[lifted] - weights[opening] >= _LIFT else None
+    closes = lifted == max(returning, key=lambda kind: returning[kind][-1].bars.start)
+    return (
+        lifted if is_pop and weights[lifted] - weights[opening] >= (_LIFT_AT_THE_CLOSE if closes else _LIFT) else None
+    )
 
 
 def _words_shared(one: set[str], other: set[str]) -> float:
