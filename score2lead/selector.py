@@ -1,6 +1,7 @@
 """The stages that choose the melody: scoring every event, revising with the whole song in view, and selecting."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from score2lead.model.runtime import Model
 from score2lead.score import Array
 from score2lead.selection.budget import Budget
 from score2lead.selection.cases import notes_to_score
+from score2lead.selection.hands import with_hands_joined
 from score2lead.selection.melody import Selection, every_onset, with_rests
 from score2lead.tokens import STEPS_A_BEAT
 
@@ -30,6 +32,9 @@ class Selector:
         self, analyses: Sequence[Analysis], budget: Budget, parts: Sequence[Sequence[int]], rests: bool = True
     ) -> list[Selection]:
         """`outputs` and `select` for each score with its chosen parts, scoring only what the choice depends on."""
+        analyses = [
+            each if own else replace(each, score=with_hands_joined(each.score)) for each, own in zip(analyses, parts)
+        ]
         may_skip = rests and self.can_rest and budget.k == 1
         needed = [notes_to_score(each.score, own) for each, own in zip(analyses, parts)] if may_skip else None
         outputs = self.outputs(analyses, needed)
@@ -68,7 +73,7 @@ class Selector:
         """`parts` are those that the user chose for the melody."""
         music = analysis.score, analysis.events, analysis.chords
         if parts or (rests and self.can_rest):
-            return with_rests(*music, outputs, budget, parts)
+            return with_rests(*music, outputs if self.can_rest else unscored_outputs(analysis.events), budget, parts)
         return every_onset(*music, outputs[:, KEEP], budget)
 
     def _second_pass(self, analysis: Analysis, logits: Array) -> Array:

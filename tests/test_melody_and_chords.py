@@ -20,6 +20,7 @@ from scores import (
 )
 from scores import xml_note as n
 
+import score2lead
 from score2lead import InputError
 
 WANTED = onsets_and_classes(TUNE)
@@ -126,3 +127,23 @@ def test_a_sources_own_symbols_are_kept(convert):
 def test_a_part_name_may_be_typed_with_combining_accents(convert):
     sheet = convert(midi(TUNE, LOW_LINE, names=["Piano", "Flûte"]), melody_part="Flu\u0302te")
     assert melody(sheet) == onsets_and_classes(LOW_LINE)
+
+
+INNER_VOICE = [(at + 0.5, 0.5, 64 if pitch > 76 else 60) for at, _, pitch in TUNE]
+
+
+@pytest.mark.parametrize(("names", "options"), [((), {"melody_part": "1"}), (["Melody"], {})])
+def test_a_right_hand_gives_its_tune_without_its_inner_voice(convert, names, options):
+    source = midi(TUNE + INNER_VOICE, HARMONY, programs=(0, 0), names=names)
+    assert melody(convert(source, **options)) == WANTED
+
+
+def test_a_model_that_cannot_rest_takes_the_top_line_of_several_voices():
+    sheet = score2lead.convert(midi(TUNE + INNER_VOICE, HARMONY), "skyline", melody_part="1")
+    assert melody(sheet) == onsets_and_classes(sorted(TUNE + INNER_VOICE))
+
+
+def test_a_keyboard_that_was_split_at_one_key_gives_the_same_tune(convert):
+    notes = moved(TUNE, semitones=-12) + moved(ARPEGGIOS, semitones=-12)
+    hands = [[note for note in notes if (note[2] > 62) == is_right] for is_right in (True, False)]
+    assert melody(convert(midi(*hands, programs=(0, 0)))) == WANTED

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from score2lead.arrays import logit, sigmoid
-from score2lead.score import Array, Score
+from score2lead.score import Array, Score, index_at
 from score2lead.selection.hints import declared_melody_parts, has_a_syllable
 from score2lead.selection.interludes import without_stray_fills
 from score2lead.selection.line import best_line
-from score2lead.selection.rests import is_one_line, rest_lengths, top_line
+from score2lead.selection.rests import has_inner_voices, is_one_line, rest_lengths, top_line
 from score2lead.tokens import to_steps
 
 _HANDOVER, INTERLUDE = 3.0, 6.0  # quarter notes of rest before another singer, or an instrument, may lead
@@ -40,17 +40,19 @@ def notes_to_score(score: Score, chosen_parts: Sequence[int]) -> Array:
     """The notes whose chances `tune_of` reads. The scorer may skip the rest."""
     notes = score.notes
     declared = [] if chosen_parts else declared_melody_parts(score)
+    if any(has_inner_voices(notes, notes["part"] == part) for part in chosen_parts or declared):
+        return np.ones(len(notes), bool)
     if len(declared) == 1:
-        return rest_lengths(notes, _parts_in_turn(notes, declared)) >= INTERLUDE
+        return rest_lengths(notes, top_line(notes, notes["part"] == declared[0])) >= INTERLUDE
     return np.full(len(notes), bool(declared) or not (chosen_parts or is_one_line(notes)))
 
 
 def tune_of(score: Score, chances: Chances, chosen_parts: Sequence[int]) -> Line:
     notes = score.notes
     if chosen_parts:
-        return _given(_parts_in_turn(notes, chosen_parts))
+        return _given(_parts_in_turn(score, chances, chosen_parts))
     if declared := declared_melody_parts(score):
-        return _declared(notes, chances, declared)
+        return _declared(score, chances, declared)
     if is_one_line(notes):
         return _given(top_line(notes, np.ones(len(notes), bool)))
     line = _found(notes, chances)
@@ -61,9 +63,10 @@ def _given(tune: Array) -> Line:
     return Line(tune, tune, Chances(tune.astype(float), tune.astype(float)))
 
 
-def _declared(notes: Array, chances: Chances, parts: Sequence[int]) -> Line:
+def _declared(score: Score, chances: Chances, parts: Sequence[int]) -> Line:
     """The likeliest of the parts first, and in their long rests whatever leads."""
-    tune = _parts_in_turn(notes, sorted(parts, key=lambda part: -chances.tune[notes["part"] == part].mean()))
+    notes = score.notes
+    tune = _parts_in_turn(score, chances, sorted(parts, key=lambda part: -chances.tune[notes["part"] == part].mean()))
     interludes = _best(notes, chances.lead * (rest_lengths(notes, tune) >= INTERLUDE))
     return _given(tune)._replace(notes=tune | interludes)
 
@@ -110,9 +113,18 @@ def _best(notes: Array, chance: Array) -> Array:
     return line
 
 
-def _parts_in_turn(notes: Array, parts: Sequence[int]) -> Array:
-    """The first part's top line, with each later part wherever those before it rest."""
-    line = np.zeros(len(notes), bool)
+def _parts_in_turn(score: Score, chances: Chances, parts: Sequence[int]) -> Array:
+    """The first part's line, with each later part wherever those before it rest."""
+    line = np.zeros(len(score.notes), bool)
     for part in parts:
-        line |= top_line(notes, notes["part"] == part) & (rest_lengths(notes, line) >= _HANDOVER)
+        line |= _line_of(score, chances, part) & (rest_lengths(score.notes, line) >= _HANDOVER)
     return line
+
+
+def _line_of(score: Score, chances: Chances, part: int) -> Array:
+    """A part's top line. Of several voices the leading one is taken, in each bar in which the scorer hears one."""
+    notes, is_own = score.notes, score.notes["part"] == part
+    if not has_inner_voices(notes, is_own):
+        return top_line(notes, is_own)
+    leading, bar = _best(notes, chances.lead * is_own), index_at(score.bars["start"], to_steps(notes["onset"]) / 12)
+    return np.where(np.isin(bar, bar[leading]), leading, top_line(notes, is_own))

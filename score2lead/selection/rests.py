@@ -8,6 +8,7 @@ from score2lead.tokens import to_steps
 _STEPS_A_QUARTER = 24  # notes of one step are struck together
 _EARLY_ENTRY, _EARLY_RELEASE = 0.1, 0.01  # quarter notes by which a note may precede the tune's, or its end
 _OVERLAP, _OVERHANG = 1.5, 0.1  # a note longer than this many gaps, and quarter notes, sounds under the next
+_LEGATO, _STEP = 0.25, 2  # quarter notes by which the notes of one line may overlap; semitones
 _STRAY_CLASHES = 0.05  # the share of notes that may overlap in a single line
 
 
@@ -19,6 +20,14 @@ def top_line(notes: Array, among: Array) -> Array:
     top = np.zeros(len(notes), bool)
     top[rows[order][run_starts(step[order])]] = True
     return top
+
+
+def has_inner_voices(notes: Array, among: Array) -> bool:
+    """Whether these notes often move under a held one, as in a pianist's right hand, so that their top is no line."""
+    tops = notes[top_line(notes, among)]
+    held, under = tops[:-1], tops[1:]
+    outlasts = held["onset"] + held["duration"] - under["onset"] > np.maximum(under["duration"] / 2, _LEGATO)
+    return bool(np.sum(outlasts & (held["pitch"] - under["pitch"] > _STEP)) > _STRAY_CLASHES * len(tops))
 
 
 def rest_lengths(notes: Array, tune: Array) -> Array:
