@@ -92,6 +92,11 @@ def test_a_tune_of_one_section_has_no_letter():
     assert ([each.name for each in sheet.form.sections], labels(sheet)) == (["A"] * 3, [])
 
 
+def test_two_strains_that_end_alike_get_a_letter_each():
+    second = BRIDGE[:3] + VERSE[3:]
+    assert labels(sheet_of(VERSE * 2 + second * 2)) == ["A", "B"]
+
+
 def test_a_tune_that_runs_straight_through_gets_letters():
     assert labels(sheet_of((VERSE + VERSE + CHORUS + VERSE) * 2, repeats=False))[:4] == ["A", "A", "B", "A"]
 

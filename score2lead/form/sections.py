@@ -16,6 +16,7 @@ from score2lead.score import Array
 
 INTRO, INTERLUDE, SOLO, OUTRO = "Intro", "Interlude", "Solo", "Outro"
 _SAME_SECTION = 0.5  # the likeness from which two phrases are one
+_SAME_STRAIN = 0.65  # the same, where all of a piece is that alike, as are a reel's two strains that end the same way
 # Likeness that is lost between phrases at different heights, as a verse and a chorus on the same chords are.
 _A_SEMITONE_APART = 0.05  # whole octaves do not count
 _OPENING_WEIGHT = 2.0  # of a phrase's first bar beside its last, since sections often end alike
@@ -52,7 +53,8 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
     """In the passage's own bar numbers."""
     phrases = [_phrase(passage, range(start, end)) for start, end in zip(starts, [*starts[1:], len(passage)])]
     sung = [phrase for phrase in phrases if phrase.is_sung]
-    kinds = _kinds(passage, sung)
+    kinds = _kinds(passage, sung, _SAME_SECTION)
+    kinds = kinds if any(kinds) else _kinds(passage, sung, _SAME_STRAIN)
     played = (passage.notes[bar] for phrase in phrases if not phrase.is_sung for bar in phrase.bars)
     has_interludes = any(not note.sung for notes in played for note in notes)
     has_interludes |= any(one.bars.stop < following.bars.start for one, following in pairwise(sung))
@@ -113,7 +115,7 @@ def _likeness(alike: Array, one: range, other: range) -> float:
     return float(max(table.trace(shift) for shift in range(-1, len(longer) - len(shorter) + 2)) / weights.sum())
 
 
-def _kinds(passage: Passage, phrases: Sequence[_Phrase]) -> list[int]:
+def _kinds(passage: Passage, phrases: Sequence[_Phrase], least_likeness: float) -> list[int]:
     """A number for each phrase, shared by those that are the same music, counted in order of appearance."""
     words = [phrase.words for phrase in phrases]
     is_refrain = [sum(_words_shared(own, other) >= _SAME_WORDS for other in words) > 1 for own in words]
@@ -126,7 +128,7 @@ def _kinds(passage: Passage, phrases: Sequence[_Phrase]) -> list[int]:
             for earlier, other in zip(phrases[: len(kinds)], is_refrain)
         ]
         fits = np.bincount(kinds, likeness) / np.bincount(kinds) if kinds else np.zeros(0)
-        kinds.append(int(fits.argmax()) if fits.max(initial=0) >= _SAME_SECTION else len(fits))
+        kinds.append(int(fits.argmax()) if fits.max(initial=0) >= least_likeness else len(fits))
     return kinds
 
 
