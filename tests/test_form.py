@@ -125,6 +125,13 @@ def test_a_vamp_is_repeated_whole():
     assert ([bar.navigation.plays for bar in bars[:4]], bars[4].passes) == ([0, 0, 0, 2], (8,))
 
 
+def test_a_hook_that_joins_a_vamp_late_is_written():
+    vamp = [(chord, [], False) for chord, _, _ in INTRO]
+    bars = sheet_of(vamp * 2 + INTRO + VERSE + CHORUS).page.bars
+    assert bars[0].passes == (0, 4, 8)
+    assert [each.pitches[0].midi for each in bars[0].symbols] == [pitch for *_, pitch in INTRO[0][1]]
+
+
 def test_a_long_note_in_place_of_a_phrase_is_not_voted_away():
     short = [*VERSE[:4], (VERSE[4][0], [(0, 4, 61)], True), *VERSE[5:]]
     long = [*VERSE[:4], (VERSE[4][0], [(at / 2, 0.5, 62) for at in range(1, 7)], True), *VERSE[5:]]

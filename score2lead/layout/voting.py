@@ -9,6 +9,8 @@ from score2lead.form.likeness import attacks, chord_samples
 from score2lead.route import LANDINGS, Form
 from score2lead.symbols import Chord
 
+_FEWEST_OF_A_HOOK = 3  # notes in a bar
+
 
 class Content(NamedTuple):
     """Times count from the start of the bar. A note that is tied in starts before it, and one tied out ends after."""
@@ -61,7 +63,7 @@ def _disagreement(options: Sequence[Sequence[Hashable]]) -> list[int]:
 
 def _voted(chart: Chart, passes: Sequence[int], solos: set[int]) -> Content:
     """The notes of the most typical pass, and the chords of the most typical pass."""
-    voters = [played for played in passes if played not in solos] or passes
+    voters = _with_a_hook(chart, passes) or [played for played in passes if played not in solos] or passes
     source = voters[0] if len(voters) == 1 else _typical_tune(chart, voters)
     chords = [chart.chords_in(chart.bars[played]) for played in passes]
     if len(set(chords)) > 1:
@@ -70,6 +72,14 @@ def _voted(chart: Chart, passes: Sequence[int], solos: set[int]) -> Content:
     return Content(
         [note for note in _notes_in(chart, source) if note.sung or source not in solos], chords[0], chords[0][0][1]
     )
+
+
+def _with_a_hook(chart: Chart, passes: Sequence[int]) -> list[int]:
+    """An introduction's hook often joins a vamp late, and must not be outvoted by the passes before it."""
+    if any(note.sung for played in passes for note in chart.notes_by_bar[played]):
+        return []
+    entry = next((note.start for note in chart.notes if note.sung), 0)
+    return [at for at in passes if chart.bars[at].end <= entry and len(chart.notes_by_bar[at]) >= _FEWEST_OF_A_HOOK]
 
 
 def _typical_tune(chart: Chart, passes: Sequence[int]) -> int:
