@@ -279,6 +279,18 @@ def test_an_introduction_names_its_instrument_unless_that_has_the_tune():
     assert not tree(sheet_of(replace(chart, parts=chart.parts[:1] * 2))).xpath("//words")
 
 
+def test_a_fill_names_its_instrument_and_the_tunes_return_is_marked_unless_it_has_words():
+    chart = chart_of(VERSE[:2] + phrase(7, sung=False)[:2] + VERSE[4:])
+
+    def remarks(chart):
+        return [
+            (bar.number, sign.text) for bar in sheet_of(chart).page.bars for _, mark in bar.marks for sign in mark.signs
+        ]
+
+    assert remarks(chart) == [(3, "Tenor Sax"), (5, "Melody")]
+    assert remarks(with_words(chart, "a" * 8)) == [(3, "Tenor Sax")]
+
+
 def test_an_introduction_that_returns_inside_a_section_keeps_its_name():
     chart = chart_of((INTRO + VERSE) * 2)
     sections = list(sections_from({0: "Intro", 4: "Verse"}, 24))

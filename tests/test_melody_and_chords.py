@@ -129,6 +129,12 @@ def test_a_part_name_may_be_typed_with_combining_accents(convert):
     assert melody(sheet) == onsets_and_classes(LOW_LINE)
 
 
+def test_words_that_an_importer_hung_on_the_bass_guitar_do_not_make_it_the_tune(convert):
+    tune = [n("C5") + n("C5") + n("G5") + n("G5"), n("A5") + n("A5") + n("G5", 2)] * 2
+    bass = [n("C2", 2, "<lyric><text>la</text></lyric>") * 2] * 4
+    assert {note.source_part for note in convert(musicxml(tune, bass)).notes} == {0}
+
+
 INNER_VOICE = [(at + 0.5, 0.5, 64 if pitch > 76 else 60) for at, _, pitch in TUNE]
 
 

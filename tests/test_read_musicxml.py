@@ -250,6 +250,11 @@ def test_a_syllable_on_a_tied_note_reaches_the_sheet(convert):
     ]
 
 
+def test_the_line_breaks_of_an_imported_karaoke_file_are_not_sung():
+    notes = [n("C4", 1, f"<lyric><text>{text}</text></lyric>") for text in ("\\Twin", "kle", "/and/or", "/")]
+    assert [each.text for each in read_score(musicxml(["".join(notes)])).lyrics] == ["Twin", "kle", "and/or", "/"]
+
+
 def test_a_lyric_for_one_pass_is_sung_on_that_pass():
     lyrics = read_score(musicxml([n("C4", 4, '<lyric time-only="2"><text>again</text></lyric>') + CLOSE])).lyrics
     assert [(each.onset, each.text) for each in lyrics] == [(4, "again")]

@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from score2lead.chart import BEAT_SLASH, Chart, between
+from score2lead.layout.fills import with_players
 from score2lead.layout.labels import labelled
 from score2lead.layout.lines import plan_lines
 from score2lead.layout.reprises import Reprise, reprises
@@ -42,6 +43,7 @@ def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page
         for index, (slot, content, sung) in enumerate(zip(form.slots, contents, verses))
     ]
     bars = labelled(bars if form.as_written else without_loose_ends(with_hyphens_and_extenders(bars)), chart, form)
+    bars = with_players(bars, [each.notes for each in contents], chart)
     plan = plan_lines(bars, style, form.as_written and any(bar.starts_line for bar in bars[1:]))
     starts = set(plan.starts)
     lined = tuple(replace(bar, starts_line=index in starts) for index, bar in enumerate(bars))

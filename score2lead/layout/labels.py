@@ -24,7 +24,7 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     for bar in bars:
         own = sections.get(bar.passes[0])
         markers = [marker for played in bar.passes if (marker := chart.bars[played].marker)]
-        remarks = _solo_remarks(bar, solos) + _opening_player(bar, chart)
+        remarks = _solo_remarks(bar, solos)
         remarks += _instrumental_remark(bar, chart, solos) if own or bar.navigation.opens else []
         marks = (*bar.marks, *((0, words(remark)) for remark in remarks))
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
@@ -43,15 +43,6 @@ def _solo_remarks(bar: WrittenBar, solos: dict[int, Section]) -> list[str]:
             turns[solos[played].soloist].append(_ordinal(turn))
     is_every_time = all(played in solos for played in bar.passes)
     return [player if is_every_time else f"{', '.join(own)} time: {player} solo" for player, own in turns.items()]
-
-
-def _opening_player(bar: WrittenBar, chart: Chart) -> list[str]:
-    """The instrument of the introduction's line, unless that has the tune too."""
-    if not chart.notes or chart.bar_at(chart.notes[0].start) != bar.passes[0] or chart.notes[0].sung:
-        return []
-    opening, tune = chart.notes[0], next((note for note in chart.notes if note.sung), chart.notes[0])
-    players = [chart.parts[note.source_part].player for note in (opening, tune) if note.source_part >= 0]
-    return players[:1] if len(set(players)) == 2 else []
 
 
 def _instrumental_remark(bar: WrittenBar, chart: Chart, solos: dict[int, Section]) -> list[str]:

@@ -29,6 +29,7 @@ from score2lead.symbols import Chord
 _FORTE_VELOCITY = 90
 _SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
 _OPENING_BARS = 2  # a pickup and the first full one; a later marking holds only for its section
+_KARAOKE_BREAK = re.compile(r"^[/\\](?=\w)")  # which an importer of MIDI leaves before the first word of a line
 _MINOR_MODES = ("minor", "aeolian")
 _NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
 _NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
@@ -241,7 +242,7 @@ def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
     """By verse."""
     syllables: dict[int, WrittenSyllable] = {}
     for place, lyric in enumerate(note.iterfind("lyric"), 1):
-        if text := words_of(*lyric.iterfind("text")):
+        if text := _KARAOKE_BREAK.sub("", words_of(*lyric.iterfind("text"))):
             verse = max(int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1]), 1)
             while verse in syllables:
                 verse += 1

@@ -22,6 +22,7 @@ _SINGLE_LINE = 0.6  # onsets for each note, in a part that is not mostly chords
 _SUNG_SHARE = 0.35  # of a part's notes that have a syllable; a few stray ones are annotations
 _LEAST_FIT = 0.5  # between a part's onsets and the syllables
 _NEARLY_BEST = 0.7  # of the best fit; a tune with melismas fits less well than a plain voice beneath it
+_LOWEST_VOICE = 43  # a part's middle pitch; an importer may hang the words on a bass guitar, which lies lower
 _PARTS_LISTED = 24
 
 
@@ -55,6 +56,9 @@ def declared_melody_parts(score: Score) -> list[int]:
     lines = {int(part): at for part, at in onsets.items() if len(at) >= max(_SINGLE_LINE * counts[part], _FEWEST_NOTES)}
     names = {part: score.parts[part].name.casefold().replace("_", " ") for part in lines}
     named = [part for part, name in names.items() if _MELODY_NAME.search(name) and not _SECOND_NAME.search(name)]
+    lines = {
+        part: at for part, at in lines.items() if np.median(notes["pitch"][notes["part"] == part]) >= _LOWEST_VOICE
+    }
     if score.engraved:
         syllables = np.bincount([lyric.part for lyric in score.lyrics if not lyric.line], minlength=len(score.parts))
         return [part for part, at in lines.items() if syllables[part] >= _SUNG_SHARE * len(at)] or named
