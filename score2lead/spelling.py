@@ -55,6 +55,9 @@ def spell_chord(chord: Chord, key: Key, following: Chord | None = None) -> Chord
     """The same chord under the name whose tones lie closest to the key's."""
     centre = key.fifths + (_CHORD_CENTRE_IN_MINOR if key.minor else _CHORD_CENTRE)
     root = spell_near(pitch_class(chord.root), centre - (fmean(chord.tones[:3]) - chord.root))
+    in_key = spell_near(pitch_class(root), key.fifths + _D)
+    if _is_diatonic(in_key, key):  # a root that the signature has keeps its name, as in Bbdim7 in D minor
+        root = in_key
     slides_down = following and pitch_class(following.root) == (pitch_class(root) - 1) % 12
     if slides_down and _is_diminished(chord) and root - key.fifths >= _RAISED_TONIC:
         root -= 12  # Ebdim between Em and Dm, though D#dim leads up to Em

@@ -219,6 +219,12 @@ def test_a_distant_return_is_a_jump(bars, signs):
     assert classes(played_back(sheet).notes) == classes(sheet.notes)
 
 
+@pytest.mark.parametrize(("others", "has_jump"), [(8, True), (22, False)])
+def test_a_few_bars_are_not_worth_a_jump_across_many_pages(others, has_jump):
+    middle = [bar for seed in range(10, 10 + others) for bar in phrase(seed)]
+    assert bool(jumps(sheet_of(VERSE + middle + VERSE))) == has_jump
+
+
 def test_a_coda_starts_with_its_section_though_its_first_bar_could_be_shared():
     last = [BRIDGE[0], *phrase(9)[1:]]
     page = sheet_of(INTRO + VERSE + CHORUS + BRIDGE + phrase(7) + CHORUS + last).page

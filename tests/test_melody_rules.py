@@ -74,6 +74,12 @@ def test_a_figure_that_goes_on_under_the_tune_is_no_introduction():
     assert set(select((moved(TUNE, shift=16), SURE), (figure, {0: SOLO, 16: NEVER}))[1]["part"]) == {0}
 
 
+def test_an_introduction_keeps_its_long_last_note_though_its_part_holds_such_notes_under_the_tune():
+    organ = line([74, 73, 72, 71], [2, 0.5, 0.5, 1]) + line([70] + [60] * 8, 4, 4)
+    notes = select((moved(TUNE, shift=8), SURE), (organ, {0: SOLO, 8: NEVER}))[1]
+    assert notes["pitch"][notes["part"] == 1].tolist() == [74, 73, 72, 71, 70]
+
+
 def test_an_introduction_loses_its_trills():
     intro = line([72, 74, 76, 77]) + line([79, 81] * 4, 0.125, 4) + line([79, 77, 76], 1, 5)
     notes = select((moved(TUNE, shift=8), SURE), (intro, SOLO), (HARMONY, NEVER))[1]
@@ -176,13 +182,15 @@ def for_bars(figure, count=8):
     ("backing", "written"),
     [
         (for_bars(RIFF), 20),
+        ([(at, 2 * length, pitch) for at, length, pitch in for_bars(RIFF)], 20),
+        (for_bars(RIFF)[4:], 21),
         (for_bars(line([48, 52, 55, 52])), 0),
         (for_bars(RIFF + moved(RIFF, semitones=4)), 0),
         (WALK + moved(WALK, shift=16), 0),
         (for_bars(line([48, 50, 51, 50] * 4, [0.25] * 16)), 0),
         (moved(for_bars(RIFF, 2), shift=24), 0),
     ],
-    ids=["riff", "broken chord", "chords", "walking bass", "texture", "too late"],
+    ids=["riff", "left to ring", "after a pickup", "broken chord", "chords", "walking bass", "texture", "too late"],
 )
 def test_an_introduction_with_no_line_shows_four_bars_of_a_riff(backing, written):
     score = read_score(midi(moved(TUNE, shift=32), backing))

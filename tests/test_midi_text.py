@@ -187,6 +187,7 @@ def named(name, notes=(), channel=0):
         ("", ["Evening Star", "Piano 2"], [], "Evening Star"),
         ("Count-in", ["Fat Bass", "Piano"], ["Click 4/4", "Muted Trumpet"], ""),
         ("Copyright 1999 Someone", ["Eliot", "Piano"], [], ""),
+        ("Atmosphere", ["Flute", "Strings"], [], ""),
         ("untitled", ["Acoustic Grand Piano"] * 2, ["Sequenced by", "Jo Someone"], ""),
         ("Track 1", ["Warm Glow", "Cold Shimmer"], [], ""),
     ],

@@ -215,6 +215,7 @@ def test_only_a_lasting_change_of_tempo_is_marked(convert, changes, marked):
         ("F/A", "F#m", "F/A"),
         ("F+/A", "F#m", "F+/A"),
         ("Fdim", "F#m", "E#dim"),
+        ("A#dim7", "Dm", "Bbdim7"),
         ("F#/A#", "Db", "Gb/Bb"),
         ("Bb", "E", "Bb"),
         ("Eb7", "G#m", "D#7"),

@@ -13,6 +13,7 @@ from score2lead.score import EPSILON, Array
 _JUMP, _CODA_IN_A_PHRASE, _WITH_REPEATS, _ON_A_REPEAT_SIGN = 4.0, 2.2, 1.0, 1.0
 # A song that is so short with repeat signs alone is spared a jump that takes them again, and a coda.
 _ONE_PAGE = 44
+_TWO_PAGES, _FOR_EACH_FURTHER_BAR = 130, 0.25  # beyond an open spread, a jump costs page turns too
 
 
 class _Return(NamedTuple):
@@ -33,7 +34,8 @@ class _Path(NamedTuple):
 
 def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) -> list[Slot]:
     """`start_costs` has the bars at which a jump may land, with what each costs."""
-    best, most = _Return(foldings.after[0], 0, [], False), _most_gained(foldings, gains)
+    without = foldings.after[0] + _FOR_EACH_FURTHER_BAR * max(_written_bars(foldings) - _TWO_PAGES, 0)
+    best, most = _Return(without, 0, [], False), _most_gained(foldings, gains)
     landings = np.array([start_costs.get(at, np.inf) for at in range(len(gains.inside))])
     after = foldings.after - _CODA_IN_A_PHRASE * np.append(landings != 0, False)
     if _fits_a_page(foldings):
@@ -42,14 +44,19 @@ def best_route(foldings: Foldings, gains: Gains, start_costs: dict[int, float]) 
         if most[at] - start_costs[at] < best.gain:
             break
         best = max([best, *_returns(foldings, gains, landings, after, at)])
-    if best.gain <= foldings.after[0]:
+    if best.gain <= without:
         return foldings.slots_after(0)
     coda = foldings.slots_after(best.leaves_at + len(best.path))
     return _with_jump(foldings.slots_before(best.leaves_at), best, coda)
 
 
+def _written_bars(foldings: Foldings) -> float:
+    """About, with repeat signs alone."""
+    return len(foldings.after) - 1 - foldings.after[0]
+
+
 def _fits_a_page(foldings: Foldings) -> bool:
-    return len(foldings.after) - 1 - foldings.after[0] <= _ONE_PAGE
+    return _written_bars(foldings) <= _ONE_PAGE
 
 
 def _most_gained(foldings: Foldings, gains: Gains) -> Array:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby, pairwise
 from string import ascii_uppercase
@@ -16,7 +16,7 @@ from score2lead.score import Array
 
 INTRO, INTERLUDE, SOLO, OUTRO = "Intro", "Interlude", "Solo", "Outro"
 _SAME_SECTION = 0.5  # the likeness from which two phrases are one
-_SAME_STRAIN = 0.65  # the same, where all of a piece is that alike, as are a reel's two strains that end the same way
+_SAME_OPENING = 0.65  # of their first halves, where all of a piece is that alike, as a reel's two strains may be
 # Likeness that is lost between phrases at different heights, as a verse and a chorus on the same chords are.
 _A_SEMITONE_APART = 0.05  # whole octaves do not count
 _OPENING_WEIGHT = 2.0  # of a phrase's first bar beside its last, since sections often end alike
@@ -54,7 +54,9 @@ def named_sections(passage: Passage, starts: Sequence[int]) -> list[Section]:
     phrases = [_phrase(passage, range(start, end)) for start, end in zip(starts, [*starts[1:], len(passage)])]
     sung = [phrase for phrase in phrases if phrase.is_sung]
     kinds = _kinds(passage, sung, _SAME_SECTION)
-    kinds = kinds if any(kinds) else _kinds(passage, sung, _SAME_STRAIN)
+    if not any(kinds):
+        openings = [replace(each, bars=each.bars[: -(-len(each.bars) // 2)]) for each in sung]
+        kinds = _kinds(passage, openings, _SAME_OPENING)
     played = (passage.notes[bar] for phrase in phrases if not phrase.is_sung for bar in phrase.bars)
     has_interludes = any(not note.sung for notes in played for note in notes)
     has_interludes |= any(one.bars.stop < following.bars.start for one, following in pairwise(sung))

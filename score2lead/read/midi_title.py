@@ -20,7 +20,7 @@ _TRACK_WORD = re.compile(
     r"|g(ui)?t(a?r)?|guitare|gitarre|banjo|mandolin|ukulele|sitar|koto|bass[eo]?|contrabass|string|str|pizz(icato)?"
     r"|violin[eo]?|viol[ao]n?|(violon)?cello|fiddle|orch(estra)?|ens(emble)?|trumpet|trombone|tuba|horn|brass"
     r"|sax(ophone)?|flute|piccolo|oboe|clarinet|bassoon|recorder|harmonica|whistle|ocarina|(wood)?wind"
-    r"|synth?|pad|lead|saw|square"
+    r"|synth?|polysynth|pad|lead|saw|square|calliope|charang|chiff|atmosphere|brightness"
     r"|vibe|vibraphone|marimba|xylophone|glock(enspiel)?|bell|timpani|drum(set|kit)?|kit|perc(ussion)?|kick|snare|hi?hat"
     r"|hat|cymbal|tom|conga|bongo|shaker|tambourine|clap|crash|ride|s?fx|effect"
     r"|m[eé]lod(y|ie|ia)|melo|vocal|voc|vox|voice|choir|soprano|alto|tenor|baritone|harmony|chord|accomp(animent)?|solo"

@@ -23,7 +23,11 @@ def without_figures(score: Score, line: Array, sung: Array) -> Array:
     np.bitwise_or.at(rhythm, stretch, 1 << to_steps(place) % _RHYTHM_BITS)
     figure = classes_of(np.unique(rhythm, return_inverse=True)[1], notes["part"][first])
     accompanies = np.isin(bar[first], bar[sung]) & (np.bincount(stretch, line) == 0)
-    return line & (sung | (np.bincount(figure, accompanies) < _FIGURE_BARS)[figure][stretch])
+    kept = line & (sung | (np.bincount(figure, accompanies) < _FIGURE_BARS)[figure][stretch])
+    # One long note beside a phrase of the same part begins or ends that phrase.
+    places = bar + notes["part"] * (bar.max() + 2)
+    is_beside = np.isin(places - 1, places[kept]) | np.isin(places + 1, places[kept])
+    return kept | (line & is_beside & (np.bitwise_count(rhythm) == 1)[stretch])
 
 
 def without_stray_fills(notes: Array, line: Array, chance: Array) -> Array:

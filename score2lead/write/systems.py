@@ -52,7 +52,7 @@ _OPTIONS = {
     "lyricVerseCollapse": True,
     "topMarginHarm": 1.5,
     "bottomMarginHarm": 1.0,
-    "minLastJustification": 0.2,
+    "minLastJustification": 0,
 }
 
 
