@@ -98,6 +98,10 @@ def moved_note(fifths: int, old: Key, new: Key, chord: Chord | None) -> int:
     return fifths + by if _F_DOUBLE_FLAT <= fifths + by <= _B_DOUBLE_SHARP else plainly(fifths + by)
 
 
+def without_a_double_sign(fifths: int) -> int:
+    return fifths if _F_FLAT <= fifths <= _B_SHARP else plainly(fifths)
+
+
 @lru_cache(maxsize=1024)
 def moved_chord(chord: Chord, old: Key, new: Key) -> Chord:
     """One that has its usual name is named afresh: A7 in Db stands for Bbb7, and so becomes Gb7 in Bb."""

@@ -322,3 +322,10 @@ def test_a_transposed_part_still_sounds_at_concert_pitch(convert, instrument, to
 def test_bars_in_which_the_band_plays_on_under_the_last_chord_stay(convert):
     vamp = moved(blocks([(48, 52, 55)] * 4, 2), shift=32)
     assert len(convert(midi(TUNE, HARMONY + vamp), melody_part=1).bars) == 10
+
+
+def test_a_transposed_part_has_no_double_sharp(convert):
+    sheet = convert(
+        midi(line([67, 70, 71, 72] * 2), blocks([(43, 50, 59)] * 2)), melody_part=1, key="C", instrument="Eb"
+    )
+    assert [note.pitches[0].name for note in sheet.page.chart.notes[:3]] == ["E5", "G5", "G#5"]

@@ -11,7 +11,7 @@ from score2lead.chart import Bar, Change, Chart, beat_ticks, only_changes
 from score2lead.marks import Kind, Mark
 from score2lead.page import Part
 from score2lead.pitches import Key, Pitch, pitch_class, spell_near
-from score2lead.spelling import moved_chord, moved_note, spell_chord
+from score2lead.spelling import moved_chord, moved_note, spell_chord, without_a_double_sign
 from score2lead.staff import best_octave
 from score2lead.style import Style
 
@@ -73,7 +73,9 @@ def _moved(chart: Chart, shifts: dict[bool, int], keys: dict[Key, Key], clef: st
 
     def pitches(old: tuple[Pitch, ...], tick: int, sung: bool = True) -> tuple[Pitch, ...]:
         key, chord = key_at(tick), chart.chord_at(tick)
-        return tuple(Pitch(pitch.midi + shifts[sung], moved_note(pitch.fifths, key, keys[key], chord)) for pitch in old)
+        names = [moved_note(pitch.fifths, key, keys[key], chord) for pitch in old]
+        names = names if chart.notated else list(map(without_a_double_sign, names))  # notation keeps its intervals
+        return tuple(Pitch(pitch.midi + shifts[sung], name) for pitch, name in zip(old, names))
 
     def change(old: Change) -> Change:
         at, chord = old
