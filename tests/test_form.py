@@ -132,6 +132,12 @@ def test_a_hook_that_joins_a_vamp_late_is_written():
     assert [each.pitches[0].midi for each in bars[0].symbols] == [pitch for *_, pitch in INTRO[0][1]]
 
 
+def test_a_stray_note_in_a_vamp_is_voted_away():
+    vamp = [(chord, [], False) for chord, _, _ in INTRO]
+    bars = sheet_of(vamp * 2 + [(vamp[0][0], [(0, 1, 60)], False), *vamp[1:]] + VERSE + CHORUS).page.bars
+    assert (bars[0].passes, bars[0].symbols[0].look) == ((0, 4, 8), BEAT_SLASH)
+
+
 def test_a_long_note_in_place_of_a_phrase_is_not_voted_away():
     short = [*VERSE[:4], (VERSE[4][0], [(0, 4, 61)], True), *VERSE[5:]]
     long = [*VERSE[:4], (VERSE[4][0], [(at / 2, 0.5, 62) for at in range(1, 7)], True), *VERSE[5:]]
@@ -295,6 +301,9 @@ def test_a_fill_names_its_instrument_and_the_tunes_return_is_marked_unless_it_ha
 
     assert remarks(chart) == [(3, "Tenor Sax"), (5, "Melody")]
     assert remarks(with_words(chart, "a" * 8)) == [(3, "Tenor Sax")]
+    strayed = replace(chart, notes=(*chart.notes[:-1], chart.notes[-1]._replace(source_part=1)))
+    assert remarks(strayed) == remarks(chart)
+    assert not remarks(chart_of([*VERSE[:3], ("C", [(0, 1, 60), (1, 3, 62)], False), *VERSE[4:]]))
 
 
 def test_an_introduction_that_returns_inside_a_section_keeps_its_name():

@@ -17,7 +17,9 @@ from score2lead.pitches import Key
 from score2lead.read import read_score
 from score2lead.score import CHORD, index_at
 from score2lead.selection.budget import Budget
+from score2lead.selection.hands import with_hands_joined
 from score2lead.selection.melody import Selection, with_rests
+from score2lead.selection.rests import has_inner_voices
 from score2lead.selection.riff import with_an_opening_riff
 from score2lead.selector import Selector
 from score2lead.shape import Shape
@@ -163,6 +165,22 @@ def test_the_scorer_runs_only_in_the_long_rests_of_a_named_melody(monkeypatch, s
     selection = Selector(model).selections([analysis], Budget(1), [chosen])[0]
     assert (len(lengths), selection.sung.sum()) == (scored, len(TUNE))
     assert sum(lengths) < 0.7 * len(analysis.score.notes)
+
+
+@pytest.mark.parametrize(
+    ("top", "options", "parts"),
+    [(71, {}, 1), (69, {}, 2), (72, {}, 2), (71, {"programs": (0, 33)}, 2), (71, {"names": ["Melody"]}, 2)],
+    ids=["split", "apart", "overlapping", "two instruments", "named"],
+)
+def test_two_tracks_are_one_keyboard_only_where_they_meet_at_a_key(top, options, parts):
+    score = read_score(midi(TUNE, line([48, top] * 16), **{"programs": (0, 0)} | options))
+    assert len(set(with_hands_joined(score).notes["part"])) == parts
+
+
+@pytest.mark.parametrize(("held", "lower", "voices"), [(2, 64, True), (1.2, 64, False), (2, 70, False)])
+def test_neither_legato_nor_a_ringing_step_is_an_inner_voice(held, lower, voices):
+    notes = read_score(midi(for_bars([(0, held, 72), (1, 1, lower)]))).notes
+    assert has_inner_voices(notes, notes["part"] == 0) == voices
 
 
 def test_a_doubtful_note_amid_the_tune_counts_as_sung():

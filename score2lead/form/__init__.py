@@ -72,14 +72,17 @@ def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage
         found = {at: each for at, each in found.items() if not solo.start < at < solo.end}
         found |= {solo.end: found.get(solo.end, own[solo.end])}
     names = relettered({at: each.name for at, each in sorted(found.items()) if not is_given[each.start]})
-    named = sections_from({at: each.name for at, each in found.items()} | names, len(passage))
-    named_on_the_page = {slot.passes[0] for slot in route} | {start for start in own if is_given[start]}
+    apart = sections_from({at: each.name for at, each in found.items()} | names, len(passage))
+    named = _joined(apart, {slot.passes[0] for slot in route} | {start for start in own if is_given[start]})
+    return [each._replace(soloist=own[each.start].soloist if each.start in own else "") for each in named]
+
+
+def _joined(sections: Sequence[Section], fixed_starts: set[int]) -> list[Section]:
+    """The passes of a short repeat are one section."""
     joined: list[Section] = []
-    for each in named:
-        if joined and each.start not in named_on_the_page and is_continued(joined[-1], each.name):
-            joined[-1] = joined[-1]._replace(end=each.end)
-        else:
-            joined.append(each._replace(soloist=own[each.start].soloist if each.start in own else ""))
+    for each in sections:
+        goes_on = joined and each.start not in fixed_starts and is_continued(joined[-1], each.name)
+        joined.append(joined.pop()._replace(end=each.end) if goes_on else each)
     return joined
 
 

@@ -184,9 +184,8 @@ def _chorus(passage: Passage, returning: dict[int, list[_Phrase]], has_interlude
     is_pop = has_interludes and bars[lifted] >= _LEAST_CHORUS * bars[opening]
     is_pop &= returning[lifted][0].bars.start <= _LATEST_CHORUS * len(passage)
     closes = lifted == max(returning, key=lambda kind: returning[kind][-1].bars.start)
-    return (
-        lifted if is_pop and weights[lifted] - weights[opening] >= (_LIFT_AT_THE_CLOSE if closes else _LIFT) else None
-    )
+    is_lifted = weights[lifted] - weights[opening] >= (_LIFT_AT_THE_CLOSE if closes else _LIFT)
+    return lifted if is_pop and is_lifted else None
 
 
 def _words_shared(one: set[str], other: set[str]) -> float:

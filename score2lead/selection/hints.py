@@ -56,9 +56,7 @@ def declared_melody_parts(score: Score) -> list[int]:
     lines = {int(part): at for part, at in onsets.items() if len(at) >= max(_SINGLE_LINE * counts[part], _FEWEST_NOTES)}
     names = {part: score.parts[part].name.casefold().replace("_", " ") for part in lines}
     named = [part for part, name in names.items() if _MELODY_NAME.search(name) and not _SECOND_NAME.search(name)]
-    lines = {
-        part: at for part, at in lines.items() if np.median(notes["pitch"][notes["part"] == part]) >= _LOWEST_VOICE
-    }
+    lines = {part: lines[part] for part in lines if np.median(notes["pitch"][notes["part"] == part]) >= _LOWEST_VOICE}
     if score.engraved:
         syllables = np.bincount([lyric.part for lyric in score.lyrics if not lyric.line], minlength=len(score.parts))
         return [part for part, at in lines.items() if syllables[part] >= _SUNG_SHARE * len(at)] or named
