@@ -108,7 +108,7 @@ def _with_or_without_thirds(frames: Array) -> Array:
 
 def _major_or_minor(frames: Array, chances: ChordChances, score: Score, sounding: Array) -> Array:
     """Each frame's class. Power chords are the distorted guitar's idiom. Any other band is told the third, unless no
-    part ever gives one. All of a passage's chords on one root decide together, so that G and Gm do not alternate."""
+    part ever gives one. All of a song's chords on one root decide together, so that G and Gm do not alternate."""
     each, roots, is_bare = np.arange(len(frames)), frames["root"].astype(int), frames["quality"] == _POWER_CHORD
     thirds = sounding[each[:, None], (roots[:, None] + [3, 4]) % 12]
     if not is_bare.any() or thirds[is_bare].any(1).mean() < _FEWEST_THIRDS:
@@ -117,9 +117,7 @@ def _major_or_minor(frames: Array, chances: ChordChances, score: Score, sounding
     if sounding_tones(score, np.isin(score.notes["part"], guitars))[is_bare].any(1).mean() >= _LEAST_POWER_SHARE:
         return frames["quality"]
     odds = np.tanh(chances.of_plain[each, roots, _MAJOR] - chances.of_plain[each, roots, _MINOR])
-    by_root = moving_sum(tally(each, roots, (len(frames), 12), odds), _PASSAGE_FRAMES, _PASSAGE_FRAMES)
-    chord = np.cumsum(run_starts(roots)) - 1
-    is_major = np.bincount(chord, by_root[each, roots])[chord] > 0
+    is_major = np.bincount(roots, odds)[roots] > 0
     return np.where(is_bare, np.where(is_major, _MAJOR, _MINOR), frames["quality"])
 
 
