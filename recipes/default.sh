@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Trains the default model into runs/default. DATA is a folder with clones of the data sets in docs/training.md.
+# Trains the default model into runs/default. DATA is a folder with clones of the data sets in docs/training.md,
+# and the three .wad files of Freedoom 0.12.1, as Debian's freedoom and freedm packages have them.
 set -euo pipefail
 DATA=${1:?usage: recipes/default.sh DATA}
 RECIPES=$(dirname "$0")
@@ -29,8 +30,13 @@ score2lead train-chords corpora/{pop,band2,sheets,analyses,songs,hymns} -o runs/
 score2lead pretrain-encoder corpora/{pop,band,sheets,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
 # The scorer and the beat network go on with bands that they have not met.
 score2lead arrange corpora/{pop,sheets,analyses} -o corpora/band1 --copies 3 --seed 1
-score2lead pretrain-encoder corpora/{pop,band1,sheets,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \
+score2lead pretrain-encoder corpora/{pop,band1,sheets,songs,orchestra,hymns} -o runs/teacher --config "$CONFIG" \
     --from runs/first --steps 6000 --learning-rate 1.5e-3 --seed 1
+score2lead train-reviser corpora/{pop,band1,songs,orchestra,hymns} -o runs/teacher --config "$CONFIG"
+python "$RECIPES/freedoom.py" freedoom "$DATA"/free{dm,doom1,doom2}.wad
+score2lead prepare freedoom -o corpora/guessed --guess-melody --model runs/teacher
+score2lead pretrain-encoder corpora/{pop,band2,guessed,sheets,songs,orchestra,hymns} -o runs/default \
+    --from runs/teacher --config "$RECIPES/guessed.toml"
 score2lead train-reviser corpora/{pop,band1,songs,orchestra,hymns} -o runs/default --config "$CONFIG"
 score2lead train-beats corpora/{pop,band,sheets,analyses,songs,orchestra,hymns} -o runs/first --config "$CONFIG"
 score2lead train-beats corpora/{pop,band1,sheets,analyses,songs,orchestra,hymns} -o runs/default --config "$CONFIG" \

@@ -10,9 +10,12 @@ from scores import HARMONY, TUNE, midi, moved, musicxml
 from scores import xml_note as n
 
 from score2lead import InputError, OutputError
+from score2lead.read import read_score
+from score2lead.selection.melody import Selection
 from score2lead.training.band.arrange import arrangements
 from score2lead.training.corpus import open_corpora, write_corpus
 from score2lead.training.datasets import find_pieces
+from score2lead.training.datasets.guessed import guessed_roles
 from score2lead.training.datasets.splits import song_split, work_split
 from score2lead.training.piece import Role
 
@@ -158,3 +161,29 @@ def test_a_folder_that_cannot_be_read_stops_the_search(tmp_path, song, monkeypat
     monkeypatch.setattr(os, "scandir", scandir)
     with pytest.raises(InputError, match="deep: this folder cannot be read: Permission denied"):
         find_pieces([tmp_path])
+
+
+def test_guessed_labels_are_the_models_melody_and_only_for_training(cli, tmp_path):
+    def twice(notes):
+        return notes + moved(notes, shift=32)
+
+    put(tmp_path / "in/song.mid", midi(twice(TUNE), twice(HARMONY)))
+    put(tmp_path / "in/short.mid", midi(TUNE, HARMONY))
+    put(tmp_path / "in/low.mid", midi(twice(moved(TUNE, semitones=-36))))
+    put(tmp_path / "in/POP909/830/830.mid", midi(twice(TUNE), twice(HARMONY)))
+    cli("prepare", tmp_path / "in", "-o", tmp_path / "corpus", "--guess-melody", "--jobs", 1)
+    (piece,) = (entry.load() for entry in open_corpora([tmp_path / "corpus"]))
+    assert (piece.name, piece.kind, piece.split, tune_of(piece)) == ("song.mid", "guessed", "train", twice(TUNE))
+
+
+def test_doublings_and_doubtful_bars_get_no_guessed_label():
+    score = read_score(midi(TUNE, moved(TUNE, semitones=-12), moved(TUNE, semitones=-16)))
+    part, is_sure = score.notes["part"], score.notes["onset"] >= 4
+    selection = Selection(np.flatnonzero(part == 0), np.zeros((0, 2), int), np.zeros(0), np.ones(len(TUNE), bool))
+    roles = guessed_roles(score, selection, np.array([0.5] + [0.9] * 7))
+    assert [set(roles[is_sure & (part == at)]) for at in range(3)] == [
+        {Role.TUNE},
+        {Role.UNLABELLED},
+        {Role.ACCOMPANIMENT},
+    ]
+    assert set(roles[~is_sure]) == {Role.UNLABELLED}

@@ -20,16 +20,17 @@ def prepare(
     model: ModelName = None,
     recognise: Annotated[bool, Option(help="Find the bars and chords of pieces that have no labels for them.")] = True,
     chorales: Annotated[bool, Option("--chorales", help="Add the Bach chorales that come with music21.")] = False,
+    guess_melody: Annotated[bool, Option("--guess-melody", help="Label every melody with the model's own.")] = False,
     jobs: Jobs = None,
     force: Force = False,
 ) -> None:
     """Read scores and their labels into a corpus for training and evaluation."""
     from score2lead.model.find import chosen_name
-    from score2lead.training.prepare import chorale_tasks, reading_tasks
+    from score2lead.training.prepare import chorale_tasks, guessing_tasks, reading_tasks
 
     recogniser = chosen_name(model) if recognise else None
-    tasks = reading_tasks(sources, recogniser) + (chorale_tasks(recogniser) if chorales else [])
-    write_tasks(tasks, output, jobs, force)
+    tasks = guessing_tasks(sources, chosen_name(model)) if guess_melody else reading_tasks(sources, recogniser)
+    write_tasks(tasks + (chorale_tasks(recogniser) if chorales else []), output, jobs, force)
 
 
 def arrange(

@@ -13,7 +13,7 @@ from score2lead.model.runtime import Model
 from score2lead.training.band.arrange import arrangements
 from score2lead.training.band.backing import styles
 from score2lead.training.corpus import Entry, open_corpora
-from score2lead.training.datasets import Loader, chorales, find_pieces
+from score2lead.training.datasets import Loader, chorales, find_pieces, guessed
 from score2lead.training.piece import Piece
 
 type Task = tuple[str, Callable[[], list[Piece]]]  # a name to report, and the work
@@ -25,6 +25,13 @@ def reading_tasks(sources: Sequence[Path], model: str | None) -> list[Task]:
     if model:
         _model(model)
     return [(str(found.path), partial(_read, found.load, model)) for found in find_pieces(sources)]
+
+
+def guessing_tasks(sources: Sequence[Path], model: str) -> list[Task]:
+    """Held-out pieces of the known data sets are left out."""
+    _model(model)
+    paths = [found.path for found in find_pieces(sources) if found.split in (None, "train")]
+    return [(str(path), partial(_read, partial(guessed.load, path, model), None)) for path in paths]
 
 
 def chorale_tasks(model: str | None = DEFAULT) -> list[Task]:
