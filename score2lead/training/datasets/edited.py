@@ -19,17 +19,18 @@ _NEAR = 0.3  # quarter notes between a written note and the played one
 
 
 @cache
-def _converter() -> Converter:
-    return Converter(device="cpu")
+def shared_converter(model: str | None = None) -> Converter:
+    """One for all the pieces that a worker reads."""
+    return Converter(model, device="cpu")
 
 
 def with_corrections(piece: Piece, path: Path, edits: Edits) -> Piece:
-    song = _converter().open(path, edits=edits)
+    song = shared_converter().open(path, edits=edits)
     corrects_melody = bool(song.options.melody_part) or any(e.melody_part is not None or e.notes for e in song.edits)
     corrects_chords = any(edit.chords for edit in song.edits)
     if not (corrects_melody or corrects_chords):
         return piece
-    chart = sheet_of(song, _converter().select([song])[0]).chart
+    chart = sheet_of(song, shared_converter().select([song])[0]).chart
     if isinstance(song.music, Analysis):
         piece = _on_the_grid_of(piece, song.music.score)
     if corrects_melody:

@@ -1,6 +1,5 @@
 """A model's own melodies as labels, so that a scorer can meet real arrangements that nobody has labelled."""
 
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +7,10 @@ import numpy as np
 from score2lead.analysis import Analysis
 from score2lead.arrays import classes_of
 from score2lead.errors import InputError
-from score2lead.pipeline import Converter
 from score2lead.score import Array, Score, index_at
 from score2lead.selection.melody import Selection
 from score2lead.tokens import to_steps
+from score2lead.training.datasets.edited import shared_converter
 from score2lead.training.piece import Piece, Role, roles_of
 
 _SURE_BAR = 0.6  # the confidence from which a bar is labelled
@@ -19,15 +18,11 @@ _FEWEST_NOTES = 40  # of the tune, in such bars
 _LOWEST_TUNE = 55  # its middle pitch; a lower line is a riff that was taken for want of a tune
 
 
-@cache
-def _converter(model: str) -> Converter:
-    return Converter(model, device="cpu")
-
-
 def load(path: Path, model: str) -> Piece:
     """Always for training, since nothing can be measured against a guess."""
-    song = _converter(model).open(path)
-    (selection,) = _converter(model).select([song])
+    converter = shared_converter(model)
+    song = converter.open(path)
+    (selection,) = converter.select([song])
     if not isinstance(song.music, Analysis) or not selection or selection.bar_confidence is None:
         raise InputError("only a score's melody can be guessed, and only by a model that knows melody labels")
     score = song.music.score
