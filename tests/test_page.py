@@ -18,7 +18,7 @@ from score2lead.route import sections_from
 from score2lead.symbols import chord_name, parse_chord
 from score2lead.write import captions
 from score2lead.write.captions import placed_captions
-from score2lead.write.systems import _for_verovio
+from score2lead.write.systems import Engraver, _bar_edges, _for_verovio
 
 
 def long_song(sections):
@@ -49,6 +49,14 @@ def test_the_pdf_breaks_its_lines_where_the_musicxml_does():
     sheet = sheet_of(long_song(5))
     numbers = re.findall(r"(?<![\w♭♯])\d+\b", boxes.text_of(boxes.pages(sheet.render("pdf"))[0]))
     assert numbers == tree(sheet).xpath("//measure[print/@new-system='yes']/@number")
+
+
+@pytest.mark.parametrize(("bars", "is_stretched"), [(1, False), (2, True)])
+def test_a_last_line_fills_the_width_unless_it_is_a_lone_bar(bars, is_stretched):
+    page = sheet_of(phrase(20, 4 + bars)).page
+    page = replace(page, bars=tuple(replace(bar, starts_line=at in (0, 4)) for at, bar in enumerate(page.bars)))
+    first, last = (_bar_edges(system.image)[-1][1] for system in Engraver(page).systems(180, 7))
+    assert (last > 0.9 * first) == is_stretched
 
 
 @pytest.mark.parametrize("sections", [7, 9, 11])

@@ -101,6 +101,12 @@ def test_thirty_seconds_are_written_only_where_they_are_common(played, plain_bar
     assert shortest <= min(value for bar in values(sheet) for value in bar) < 2 * shortest
 
 
+@pytest.mark.parametrize(("bpm", "figure"), [(120, [0.875, 0.125]), (60, [0.125, 0.875])])
+def test_a_thirty_second_that_is_not_written_does_not_become_a_sextuplet(played, bpm, figure):
+    notes = line([72, 76, 79, 84, 76] * 7, [1] * 28 + figure + [1] * 5)
+    assert not tree(played(notes, bpm=bpm)).xpath("//time-modification")
+
+
 def test_a_short_release_is_a_rest_only_where_it_was_sequenced(played):
     notes = [(at, min(length, 1), pitch) for at, length, pitch in line([72, 74, 76] * 6, [1, 1, 2] * 6)]
     loose = [(at + 0.03 * (-1) ** index, length, pitch) for index, (at, length, pitch) in enumerate(notes)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from charts import chart_of, phrase, played_back, sheet_of, with_words
+from charts import chart_of, phrase, played_back, sheet_of, with_markers, with_words
 from scores import HARMONY, TUNE, direction, line, midi, moved, musicxml, tree, values
 from scores import xml_note as n
 from test_form import BRIDGE, CHORUS, VERSE, classes
@@ -139,6 +139,13 @@ def test_one_bar_of_other_music_in_a_long_song_is_not_voted_away():
 def test_a_long_stretch_without_melody_is_slashes_and_a_short_one_is_rests(bars, look):
     sheet = sheet_of([*VERSE, *[("C", [], True)] * bars, *BRIDGE], repeats=False)
     assert sheet.page.bars[8].symbols[0].look == look
+
+
+def test_an_interlude_is_slashes_up_to_the_pickup_that_ends_it():
+    interlude = [("C", [(0, 1, 72)], False), ("F", [], False), ("Dm", [], False), ("G", [(3, 1, 67)], True)]
+    chart = with_markers(chart_of([*VERSE, *interlude, *BRIDGE]), {0: "Verse", 8: "Band", 12: "Bridge"})
+    looks = [[symbol.look for symbol in bar.symbols] for bar in sheet_of(chart).page.bars[9:12]]
+    assert looks == [[BEAT_SLASH] * 4, [BEAT_SLASH] * 4, [BEAT_SLASH] * 3 + [""]]
 
 
 def test_a_short_vamp_without_melody_is_slashes():

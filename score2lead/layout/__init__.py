@@ -1,13 +1,13 @@
 """From a chart, its form and a style to the written page."""
 
 from dataclasses import replace
-from itertools import groupby
 
 from score2lead.chart import BEAT_SLASH, Chart, between
 from score2lead.layout.fills import with_players
 from score2lead.layout.labels import labelled
 from score2lead.layout.lines import plan_lines
 from score2lead.layout.reprises import Reprise, reprises
+from score2lead.layout.slashes import slashed_bars
 from score2lead.layout.spanners import without_loose_ends
 from score2lead.layout.symbols import can_be_printed, cue_voice, melody_voice, with_marks, with_slashes
 from score2lead.layout.verses import Sung, stacked_words, under_notes, with_hyphens_and_extenders
@@ -17,7 +17,6 @@ from score2lead.page import Page, Part, WrittenBar
 from score2lead.route import Form, Slot
 from score2lead.style import Style
 
-_FEWEST_SLASHED_BARS = 4  # of chords with no melody; a shorter gap is the singer's rest
 _ON_SYMBOLS = (Kind.ON_NOTE, Kind.GRACE)
 
 
@@ -35,7 +34,7 @@ def _page(part: Part, form: Form, style: Style, left_out: list[Reprise]) -> Page
     bare = {index for index, slot in enumerate(form.slots) if recalled.issuperset(slot.passes)}
     remarks = {each.bars.start: each.remark for each in left_out}
     contents, verses = written_contents(chart, form, solos, bare), stacked_words(chart, form)
-    slashed = set(range(len(contents))) if style.chords_only else _slashed(chart, form, contents, solos) | bare
+    slashed = set(range(len(contents))) if style.chords_only else slashed_bars(chart, form, contents, solos) | bare
     bars = [
         _written_bar(chart, slot, content, [], True, remarks.get(slot.passes[0], ""))
         if index in bare
@@ -64,20 +63,6 @@ def _rhythm_section(chart: Chart) -> Chart:
     return replace(
         chart, notes=(), bars=bars, marks=tuple(each for each in chart.marks if each[1].kind not in _ON_SYMBOLS)
     )
-
-
-def _slashed(chart: Chart, form: Form, contents: list[Content], solos: set[int]) -> set[int]:
-    """Solos, and an introduction, a close, a vamp or a long stretch in which the band plays with no melody."""
-    slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
-    is_bare = [all(note.start < 0 for note in each.notes) and each.opening_chord is not None for each in contents]
-    only_rings_out = not between(chart.chords, chart.bars[-1].start, chart.end)
-    for bare, run in ((bare, list(run)) for bare, run in groupby(range(len(contents)), is_bare.__getitem__)):
-        is_close = run[-1] == len(contents) - 1 and (len(run) > 1 or not only_rings_out)
-        is_vamp = form.slots[run[0]].navigation.opens and form.slots[run[-1]].navigation.plays > 0
-        is_no_rest = len(run) >= _FEWEST_SLASHED_BARS or not run[0] or is_close or is_vamp
-        is_no_rest &= not contents[run[-1]].notes  # and not merely one long note
-        slashed.update(run if bare and is_no_rest and not chart.notated else ())
-    return slashed
 
 
 def _written_bar(

@@ -90,6 +90,8 @@ def _attacks(
         )
         quickest = np.where(sung[own], np.where(is_exact[own], _QUICKEST, _QUICKEST_BY_HAND), np.inf)
         finest = np.clip(seconds_a_beat[own] / quickest, _FINEST_ALWAYS * (1.5 if in_three else 1), most_parts)
+        if not in_three:
+            finest[is_exact[own] & (finest < 8) & _is_a_thirty_second(beats[own])] = _FINEST_ALWAYS
         leisurely = np.where(is_exact[own], np.inf, seconds_a_beat[own] / _LEISURELY)
         playing = _Playing(beats[own] - manner.lag * ~is_exact[own], spread, finest, leisurely)
         divisions = _COMPOUND if in_three else _SIMPLE + _EVEN_AMID_SWING * bool(manner.feel)
@@ -106,6 +108,11 @@ def is_sequenced(beats: Array) -> Array:
     """A sequenced tune often has passages that were played in, so this is judged a few notes at a time."""
     is_off = np.abs(beats * _SLOTS - np.round(beats * _SLOTS)) > _EXACT * _SLOTS
     return moving_sum(is_off, 4, 4) == 0
+
+
+def _is_a_thirty_second(beats: Array) -> Array:
+    """Where such a note is too quick to write, it must not pass for a sextuplet, which lies nearer than a sixteenth."""
+    return np.abs(beats % 0.25 - 0.125) <= _EXACT
 
 
 def _following_the_lag(playing: _Playing, by_hand: Array, divisions: list[_Division], manner: Manner) -> _Reading:

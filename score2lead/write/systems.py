@@ -52,8 +52,8 @@ _OPTIONS = {
     "lyricVerseCollapse": True,
     "topMarginHarm": 1.5,
     "bottomMarginHarm": 1.0,
-    "minLastJustification": 0,
 }
+_LONE_BAR_FILLS = 0.5  # of a last line, from which it is stretched across the page as all others are
 
 
 class System(NamedTuple):
@@ -83,7 +83,12 @@ class Engraver:
 
     def systems(self, width: float, staff_size: float) -> list[System]:
         breaks = "line" if any(bar.starts_line for bar in self._bars[1:]) else "auto"
-        self._load(breaks=breaks, pageWidth=round(_UNITS_A_STAFF * width / staff_size), systemMaxPerPage=1)
+        self._load(
+            breaks=breaks,
+            pageWidth=round(_UNITS_A_STAFF * width / staff_size),
+            systemMaxPerPage=1,
+            minLastJustification=_LONE_BAR_FILLS * self._bars[-1].starts_line,
+        )
         images = [_portable(self._image(page + 1)) for page in range(self._toolkit.getPageCount())]
         measures = [measure for image in images for measure in image.iterfind(f".//{SVG}g[@class='measure']")]
         for measure in compress(measures, tied_from_afar(self._bars)):
