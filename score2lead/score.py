@@ -43,12 +43,15 @@ class Lyric(NamedTuple):
     opens: str = ""  # "line" or "verse", where the file starts one with this syllable
 
 
+MISSING_TUNE = "missing tune"
+
+
 class Doubt(NamedTuple):
     """A stretch that a stage may have heard wrongly."""
 
     start: float
     end: float
-    what: str  # melody, chords, bar lines or tempo
+    what: str  # melody, missing tune, chords, bar lines or tempo
     risk: float  # the estimated chance that it is wrong
     # The next best reading. Melody: a part's index, or None for rests. Chords: CHORD rows for the stretch.
     # Bar lines: a Meter, and the pickup that `--pickup` would take. Tempo: quarter notes a minute.

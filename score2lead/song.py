@@ -14,7 +14,7 @@ from score2lead.marks import metronome
 from score2lead.options import Options
 from score2lead.read.text import clean
 from score2lead.route import Form
-from score2lead.score import Score
+from score2lead.score import MISSING_TUNE, Score
 from score2lead.selection.hints import find_parts
 from score2lead.selection.melody import Selection
 from score2lead.sheet import LeadSheet
@@ -57,6 +57,8 @@ def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSh
     score = analysis.score
     transcriber = Transcriber(analysis, selection, song.options.tempo)
     chart = with_improvised_solos(transcriber.chart) if song.options.repeats else transcriber.chart
+    if song.options.chords_only:
+        chart = replace(chart, doubts=tuple(doubt for doubt in chart.doubts if doubt.what != MISSING_TUNE))
     facts = {
         "beats": f"tempo {chart.bpm:.0f}",
         "bars": f"meter {chart.bars[0].meter}",

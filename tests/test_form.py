@@ -285,6 +285,14 @@ def test_a_verse_that_an_instrument_also_plays_keeps_its_name_and_says_when(turn
     assert not tree(sheet_of(chart)).xpath("//words[contains(., 'time')]")
 
 
+@pytest.mark.parametrize(("verses", "remark"), [(2, "2nd time only"), (3, "not 1st time")])
+def test_a_last_word_that_falls_in_the_repeated_introduction_says_when(verses, remark):
+    vamp = [(name, [], False) for name in ("C", "F", "Am", "G")]
+    after_a_verse = [("C", [(0, 1, 72)], True), *vamp[1:]]
+    sheet = sheet_of(vamp + VERSE + (after_a_verse + VERSE) * (verses - 1))
+    assert tree(sheet).xpath("//measure[1]//words[contains(., 'time')]/text()") == [remark]
+
+
 def test_an_introduction_names_its_instrument_unless_that_has_the_tune():
     chart = chart_of(INTRO + VERSE + CHORUS)
     assert tree(sheet_of(chart)).xpath("//measure[1]//words/text()") == ["Tenor Sax"]

@@ -142,6 +142,38 @@ def test_notes_that_may_be_missing_lower_the_confidence():
     assert lacking.confidence < whole.confidence - 0.03
 
 
+def test_a_band_with_drums_is_trusted_less():
+    analysis = analysed(TUNE, HARMONY)
+    outputs = logit(np.where(analysis.score.notes["part"] == 0, 0.95, 0.001))[analysis.events.row, None].repeat(3, 1)
+    plain, band = (
+        with_rests(replace(analysis.score, drums=drums), analysis.events, NO_CHORDS, outputs, Budget(1)).confidence
+        for drums in (analysis.score.drums, analysis.score.notes[:8])
+    )
+    assert 1 - band == pytest.approx(2 * (1 - plain), rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("bars", "names", "chords_only", "is_doubted"),
+    [
+        (10, (), False, True),
+        (2, (), False, True),
+        (16, (), False, False),
+        (10, ("Melody",), False, False),
+        (10, (), True, False),
+    ],
+)
+def test_a_tune_in_few_of_the_bars_may_be_the_fills_of_a_backing_track(bars, names, chords_only, is_doubted):
+    tune, solo = line([72, 74, 76, 77] * bars), line([79, 81] * 2 * (32 - bars), 1, 4 * bars)
+    band = [note for at in range(4) for note in moved(HARMONY, shift=32 * at)]
+    selection, _ = select((tune, SURE), (solo, SOLO), (band, NEVER), names=names)
+    analysis = analysed(tune, solo, band, names=names)
+    analysis = replace(analysis, score=replace(analysis.score, keys=((0.0, Key(0)),)))
+    doubts = sheet_of(Song(analysis, Options(chords_only=chords_only)), selection).doubts
+    assert [(each.bars, each.edit) for each in doubts if each.what == "missing tune"] == [
+        ("1-32", "chords_only = true")
+    ] * is_doubted
+
+
 def test_a_doubling_is_no_rival():
     selection, _ = select((TUNE, SURE), (moved(TUNE, semitones=-12), (0.9, 0.9)), (HARMONY, NEVER))
     assert (selection.confidence > 0.97, selection.doubts) == (True, ())

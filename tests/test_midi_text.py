@@ -42,6 +42,14 @@ def test_each_way_of_marking_words_lines_and_verses(kind, texts):
     assert sung(score) == "// Twin-kle / lit-tle star // now"
 
 
+@pytest.mark.parametrize(
+    ("texts", "words"),
+    [("a |good |nig|h|t |to|o ", "a good night to-o"), ("it's |fun |Y|M|C|A ", "it's fun Y-M-C-A")],
+)
+def test_a_consonant_that_only_lights_up_later_is_no_syllable(texts, words):
+    assert sung(read_score(midi(TUNE, extra=events(LYRIC, texts.split("|"))))) == words
+
+
 def test_a_line_that_abc2midi_starts_inside_a_word_waits_for_the_next_word():
     texts = "@KMIDI|/Twin|kle|/ lit|/tle| star|/ how| I"
     assert sung(read_score(midi(TUNE, extra=events(TEXT, texts.split("|"))))) == "// Twin-kle / lit-tle / star / how I"

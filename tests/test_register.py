@@ -31,7 +31,8 @@ def test_one_phrase_far_above_does_not_break_up_the_rest():
 
 def written(pitches):
     """For quarter notes without a rest."""
-    score = read_score(midi(line(pitches)))
+    score = read_score(midi(line([60] * len(pitches))))
+    score.notes["pitch"] = pitches
     starts = (score.notes["onset"] * TICKS).astype(int)
     return staff_pitches(
         score, Line(score.notes, starts, starts + TICKS), np.ones(len(starts), bool), "treble"
@@ -42,6 +43,11 @@ def test_a_phrase_of_a_wide_tune_looks_the_same_each_time_though_no_rest_sets_it
     low, high = [69, 66, 67, 69, 71, 73, 74, 73, 71, 69], [83, 88, 86, 81, 79, 77, 78, 85, 88, 81, 76]
     pitches = written((low + high) * 3)
     assert pitches[:21] == pitches[21:42] == pitches[42:]
+
+
+def test_a_few_stray_notes_far_from_the_tune_are_brought_within_an_octave_of_the_staff():
+    tune = [67, 69, 71, 72, 74, 72, 71, 69] * 10
+    assert written([*tune, 31, 33, *tune]) == [*tune, 55, 57, *tune]
 
 
 def test_an_answer_an_octave_away_is_no_return():

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from score2lead.chart import Chart
-from score2lead.marks import TAKE_REPEATS, words
+from score2lead.layout.slashes import in_instrumental_sections
+from score2lead.marks import TAKE_REPEATS, Mark, words
 from score2lead.page import WrittenBar
 from score2lead.route import Form, Section
 
@@ -20,13 +21,15 @@ def labelled(bars: Sequence[WrittenBar], chart: Chart, form: Form) -> list[Writt
     if sum(bar.passes[0] in sections for bar in bars) == 1:  # a lone name tells nothing apart
         sections = {}
     solos = {played: each for each in form.sections if each.soloist for played in range(each.start, each.end)}
-    marked = []
+    marked, instrumental = [], in_instrumental_sections(chart, form)
     for bar in bars:
         own = sections.get(bar.passes[0])
         markers = [marker for played in bar.passes if (marker := chart.bars[played].marker)]
         remarks = _solo_remarks(bar, solos)
         remarks += _instrumental_remark(bar, chart, solos) if own or bar.navigation.opens else []
         marks = (*bar.marks, *((0, words(remark)) for remark in remarks))
+        if bar.passes[0] in instrumental:
+            marks += _only_some_times(bar, chart)
         if bar.navigation.plays > 2 and not bar.navigation.ending_stops:
             marks += ((bar.symbols[-1].offset, words(bar.navigation.times)),)
         if bar.navigation.jump("dalsegno", "dacapo") and any(each.navigation.after_jump for each in bars):
@@ -55,6 +58,18 @@ def _instrumental_remark(bar: WrittenBar, chart: Chart, solos: dict[int, Section
     ]
     has_words = any(note.lyrics for notes in openings for note in notes)
     return [f"{', '.join(turns)} time: instrumental"] if turns and has_words else []
+
+
+def _only_some_times(bar: WrittenBar, chart: Chart) -> tuple[tuple[int, Mark], ...]:
+    """A verse's pickup or last word may lie in a repeated introduction, where the singer must not always take it."""
+    struck = [symbol.offset for symbol in bar.symbols if symbol.pitches and not symbol.tied_from]
+    turns = [turn for turn, played in enumerate(bar.passes, 1) if chart.notes_by_bar[played]]
+    is_sung = all(note.sung for played in bar.passes for note in chart.notes_by_bar[played])
+    if not struck or not is_sung or not 0 < len(turns) < len(bar.passes):
+        return ()
+    is_all_but_first = len(turns) == len(bar.passes) - 1 > 1 and 1 not in turns
+    remark = "not 1st time" if is_all_but_first else f"{', '.join(map(_ordinal, turns))} time only"
+    return ((struck[0], words(remark)),)
 
 
 def _ordinal(turn: int) -> str:

@@ -18,7 +18,7 @@ def slashed_bars(chart: Chart, form: Form, contents: Sequence[Content], solos: s
         return slashed
     is_bare = [all(note.start < 0 for note in each.notes) and each.opening_chord is not None for each in contents]
     only_rings_out = not between(chart.chords, chart.bars[-1].start, chart.end)
-    instrumental = _in_instrumental_sections(chart, form)
+    instrumental = in_instrumental_sections(chart, form)
     for run in (list(run) for bare, run in groupby(range(len(contents)), is_bare.__getitem__) if bare):
         first, last = form.slots[run[0]], form.slots[run[-1]]
         is_close = run[-1] == len(contents) - 1 and (len(run) > 1 or not only_rings_out)
@@ -35,7 +35,8 @@ def slashed_bars(chart: Chart, form: Form, contents: Sequence[Content], solos: s
     return slashed | pickups
 
 
-def _in_instrumental_sections(chart: Chart, form: Form) -> set[int]:
+def in_instrumental_sections(chart: Chart, form: Form) -> set[int]:
+    """Played bars."""
     is_sung = [any(note.sung for note in notes) for notes in chart.notes_by_bar]
     spans = (range(each.start, each.end) for each in form.sections)
     return {played for span in spans if 2 * sum(is_sung[span.start : span.stop]) < len(span) for played in span}

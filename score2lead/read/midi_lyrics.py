@@ -23,6 +23,7 @@ _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
 _PIECE = re.compile(r"(\s*)(\S+)")
 _CHARACTER = re.compile(f"[{_UNSPACED}][ぁぃぅぇぉゃゅょっァィゥェォャュョッー、。，！？]*|[^{_UNSPACED}]+")
+_LONE_CONSONANT = re.compile(r"[b-df-hj-np-tv-xz][.,!?]*", re.IGNORECASE)
 _TAG = re.compile(r"\{[@#][^}\0]*\}?")
 _READING = re.compile(rf"\[[^\[\]]{{0,40}}\]|(?<=[{_UNSPACED}])\0?\([ぁ-ヿ\0]+\)")  # ruby, printed over the words
 _ESCAPE, _ENDS_IN_AN_ESCAPE = re.compile(r"\\([rnt\\{}\[\]])"), re.compile(r"\\[rn]\0")
@@ -142,7 +143,19 @@ def _syllables(timed: Timed, line: int) -> list[Syllable]:
     # The first syllable opens a verse only in a file that has breaks at all.
     if syllables and not any(each.opens for each in syllables[1:]):
         syllables[0] = syllables[0]._replace(opens="")
-    return syllables
+    return _without_lone_consonants(syllables)
+
+
+def _without_lone_consonants(syllables: list[Syllable]) -> list[Syllable]:
+    """Karaoke files light up a held word in pieces, as nig-h-t. A word that is spelled out stays in its letters."""
+    sung = syllables[:1]
+    for each in syllables[1:]:
+        last = sung[-1]
+        if last.continues and _LONE_CONSONANT.fullmatch(each.text) and len(last.text) > 1 and not each.opens:
+            sung[-1] = last._replace(text=last.text + each.text, continues=each.continues)
+        else:
+            sung.append(each)
+    return sung
 
 
 def _words(text: str) -> list[tuple[str, str]]:

@@ -34,6 +34,7 @@ class Line(NamedTuple):
     notes: Array
     sung: Array  # those of them that are the main tune
     chances: Chances  # certain, where the user or the file has said
+    heard: Array | None = None  # those that are likely to be a tune at all; None where the user or the file has said
 
 
 def notes_to_score(score: Score, chosen_parts: Sequence[int]) -> Array:
@@ -98,8 +99,8 @@ def _sung_where_likely(line: Array, chances: Chances) -> Line:
     """A piece is not all introduction. Where hardly a note is likely to be the tune, what leads is the tune."""
     sung = line & (chances.tune > 0.5)
     if sung.sum() < _LEAST_SUNG * line.sum():
-        return Line(line, line, Chances(chances.lead, chances.lead))
-    return Line(line, sung, chances)
+        return Line(line, line, Chances(chances.lead, chances.lead), sung)
+    return Line(line, sung, chances, sung)
 
 
 def _covers_enough(notes: Array, line: Array) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from score2lead.arrays import classes_of, group_maximum, logit, sigmoid
-from score2lead.score import Array, Doubt, Score, index_at
+from score2lead.score import MISSING_TUNE, Array, Doubt, Score, index_at
 from score2lead.selection.cases import Line
 from score2lead.selection.rests import rest_lengths
 from score2lead.tokens import to_steps
@@ -14,6 +14,11 @@ _A_REST = 1.0  # right notes that every bar starts with, so that an empty one is
 _DOUBTFUL_BAR = 0.75
 _FEWEST_ERRORS = 3.0  # expected wrong or missing notes in a stretch, for it to be worth a look
 _GAP_BARS = 1  # good bars that a doubtful stretch runs through
+# The scorer knows bands mostly from simulation. Real ones have so many times the errors that it expects, and since
+# they lie in the choice of a whole part, no bar shows them.
+_ERRORS_OF_A_BAND = 2.0
+# Of the bars that are played. A tenth of real band tunes are as sparse, and so are the fills of a backing track.
+_SPARSE_TUNE, _BACKING_TRACK_RISK = 0.4, 0.5
 
 
 def assess(score: Score, melody: Array, line: Line) -> tuple[float, Array, tuple[Doubt, ...]]:
@@ -31,7 +36,10 @@ def assess(score: Score, melody: Array, line: Line) -> tuple[float, Array, tuple
             risk = errors[bars].sum() / (hits[bars] + errors[bars]).sum()
             runner_up = _runner_up(notes["part"][inside], wrong[inside], missed[inside])
             doubts.append(Doubt(float(start), float(end), "melody", float(risk), runner_up))
-    return float(hits.sum() / max(hits.sum() + errors.sum(), 1e-6)), by_bar, tuple(doubts)
+    if line.heard is not None and len(np.unique(bar[line.heard])) < _SPARSE_TUNE * len(np.unique(bar)):
+        doubts.append(Doubt(0.0, score.end, MISSING_TUNE, _BACKING_TRACK_RISK))
+    all_errors = errors.sum() * (_ERRORS_OF_A_BAND if len(score.drums) else 1)
+    return float(hits.sum() / max(hits.sum() + all_errors, 1e-6)), by_bar, tuple(doubts)
 
 
 def _expected_counts(notes: Array, melody: Array, line: Line) -> tuple[Array, Array, Array]:

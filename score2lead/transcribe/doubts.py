@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from score2lead.chart import TICKS, Bar, BarDoubt, Change, Chart, beat_ticks
-from score2lead.score import Doubt
+from score2lead.score import MISSING_TUNE, Doubt
 from score2lead.symbols import chord_name
 
 
@@ -17,6 +17,8 @@ def bar_doubt(doubt: Doubt, chart: Chart, start: int, end: int, chords: Sequence
     if doubt.what == "melody":
         runner_up, part = _part_named(chart, doubt.runner_up)
         return placed._replace(runner_up=runner_up, edit=f"{heading}melody_part = {part}")
+    if doubt.what == MISSING_TUNE:
+        return placed._replace(runner_up="chords only, if this is a backing track", edit="chords_only = true")
     if doubt.runner_up is None:
         return placed
     if doubt.what == "chords":

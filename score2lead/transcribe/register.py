@@ -13,6 +13,7 @@ from score2lead.staff import EASY_RANGE, OCTAVES, best_octave, octave_costs
 _SINGABLE_RANGE = 21  # semitones; wider than this, a tune is probably played in several octaves
 _STRAY_SHARE = 0.03  # of the notes at either end of the range, which may be wrong ones
 _A_STEP = 2  # semitones by which those may pass the rest
+_FARTHEST = 12  # semitones beyond the rest; a stray note that lies further out is brought in by octaves
 _TOGETHER = 0.13  # quarter notes between two parts that double each other
 _FEWEST_DOUBLED = 4
 _OTHER_OCTAVE = 9  # semitones between the middles of two parts; a chorus may lie higher than its verse by less
@@ -54,6 +55,8 @@ def staff_pitches(score: Score, line: Line, sung: Array, clef: str) -> Array:
         pitches[parts == main] += shift
         pitches[sung] = placed
         readable = _range_with(placed, clef)
+        if not score.engraved:
+            pitches[sung] = _within(placed, readable[0] - _FARTHEST, readable[1] + _FARTHEST)
     if not sung.all():
         pitches[~sung] = _by_phrase(pitches[~sung], line.only(~sung), readable, score.engraved)
     return pitches
@@ -83,6 +86,11 @@ def _range_with(tune: Array, clef: str) -> tuple[float, float]:
     """The easy range, widened to where the tune has to go anyway."""
     lowest, highest = np.quantile(tune, [_STRAY_SHARE, 1 - _STRAY_SHARE])
     return min(EASY_RANGE[clef][0], lowest - _A_STEP), max(EASY_RANGE[clef][1], highest + _A_STEP)
+
+
+def _within(pitches: Array, low: float, high: float) -> Array:
+    up, down = (np.ceil(np.maximum(beyond, 0) / 12).astype(int) for beyond in (low - pitches, pitches - high))
+    return pitches + 12 * (up - down)
 
 
 def _in_the_main_parts_octave(score: Score, rows: Array) -> Array:
