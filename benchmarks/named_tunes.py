@@ -50,6 +50,8 @@ def main() -> None:
         figures = sheet_figures(sheet, case)
         found.append((figures["melody"], figures["whole"]))
         print(f"{100 * figures['melody']:5.1f}  confidence {sheet.confidence:.2f}  {piece.name}")
+    if not found:
+        parser.error("no file in these folders names its tune's track")
     melody, whole = 100 * np.mean(found, 0)
     print(f"{len(found)} files: melody {melody:.1f}, whole {whole:.0f}")
 

@@ -152,7 +152,7 @@ class BarDoubt(NamedTuple):
 
     first: int
     last: int
-    what: str  # as in Doubt
+    what: str  # as in Doubt, or meter
     risk: float  # the estimated chance that they are wrong
     runner_up: str  # in words
     edit: str  # the lines of an edits file that would take the runner-up

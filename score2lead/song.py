@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from score2lead.analysis import Analysis
-from score2lead.chart import Chart, Note, between
+from score2lead.chart import BarDoubt, Chart, Note, between
 from score2lead.edits.apply import LineOf, with_edits, with_meters
 from score2lead.edits.bars import with_key
 from score2lead.edits.entries import BarEdit
@@ -19,6 +19,7 @@ from score2lead.selection.hints import find_parts
 from score2lead.selection.melody import Selection
 from score2lead.sheet import LeadSheet
 from score2lead.transcribe import Transcriber, part_shares
+from score2lead.transcribe.doubts import triplet_doubts
 
 _WORKING_NAME = re.compile("[a-z0-9_]+")
 _SHORTEST_TITLE = 3  # letters; the marker A in a.mid names a section
@@ -57,8 +58,7 @@ def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSh
     score = analysis.score
     transcriber = Transcriber(analysis, selection, song.options.tempo)
     chart = with_improvised_solos(transcriber.chart) if song.options.repeats else transcriber.chart
-    if song.options.chords_only:
-        chart = replace(chart, doubts=tuple(doubt for doubt in chart.doubts if doubt.what != MISSING_TUNE))
+    chart = replace(chart, doubts=_open_doubts(chart, song.options))
     facts = {
         "beats": f"tempo {chart.bpm:.0f}",
         "bars": f"meter {chart.bars[0].meter}",
@@ -70,6 +70,12 @@ def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSh
 
     sheet = _edited(song, replace(chart, inferred=tuple(facts[name] for name in analysis.inferred)), None, line_of)
     return replace(sheet, chart=replace(sheet.chart, parts=part_shares(score, sheet.chart))) if song.edits else sheet
+
+
+def _open_doubts(chart: Chart, options: Options) -> tuple[BarDoubt, ...]:
+    """Without those that the options have settled."""
+    heard = [doubt for doubt in chart.doubts if not (options.chords_only and doubt.what == MISSING_TUNE)]
+    return tuple(sorted([*heard, *(() if options.meter else triplet_doubts(chart))]))
 
 
 def _overridden(chart: Chart, options: Options) -> Chart:

@@ -19,7 +19,7 @@ from score2lead.form.sections import named_sections
 from score2lead.layout.reprises import reprises
 from score2lead.marks import SWING, words
 from score2lead.read.musicxml_document import read_document
-from score2lead.route import Form, Slot, sections_from
+from score2lead.route import Form, Section, Slot, sections_from
 
 INTRO, VERSE, CHORUS, BRIDGE, SOLO, OUTRO = (
     phrase(1, 4, sung=False),
@@ -81,10 +81,10 @@ def test_a_song_that_would_need_three_kinds_of_bridge_gets_letters(others, last)
     assert labels(sheet_of(INTRO + (VERSE + CHORUS) * 2 + middle + CHORUS, repeats=False))[-2] == last
 
 
-def test_a_chorus_that_keeps_its_words_keeps_its_name_among_letters():
+def test_a_verse_and_a_chorus_that_the_words_show_keep_their_names_among_letters():
     chart = chart_of((VERSE + CHORUS) * 2 + phrase(7) + phrase(8) + phrase(9) + CHORUS)
     sheet = sheet_of(with_words(chart, [stem for stem in "arbrcder" for _ in range(8)]), repeats=False)
-    assert labels(sheet) == ["A", "Chorus", "A", "Chorus", "B", "C", "D", "Chorus"]
+    assert labels(sheet) == ["Verse", "Chorus", "Verse", "Chorus", "A", "B", "C", "Chorus"]
 
 
 def test_a_tune_of_one_section_has_no_letter():
@@ -386,6 +386,15 @@ def test_the_tune_is_never_written_under_the_name_of_a_solo():
     sheet = sheet_of(VERSE + over(CHORUS, 1, sung=False) + CHORUS + BRIDGE)
     solo = next(bar for bar in sheet.page.bars if bar.label == "Solo")
     assert (solo.passes, solo.symbols[0].look) == ((8,), BEAT_SLASH)
+
+
+def test_a_solo_is_named_though_a_repeat_runs_a_bar_into_it(monkeypatch):
+    chart = chart_of(VERSE * 2 + over(CHORUS, 1, sung=False) + BRIDGE)
+    route = [*(Slot((at, at + 8)) for at in range(8)), *(Slot((at,)) for at in range(16, 32))]
+    heard = [Section(0, 15, "Verse"), Section(15, 24, "Solo", "Tenor Sax"), Section(24, 32, "Bridge")]
+    monkeypatch.setattr("score2lead.form._sections", lambda *_: heard)
+    monkeypatch.setattr("score2lead.form._route", lambda *_: route)
+    assert labels(sheet_of(chart)) == ["Verse", "Solo", "Bridge"]
 
 
 def test_a_last_chorus_in_a_new_key_keeps_its_name():

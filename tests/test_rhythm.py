@@ -3,7 +3,7 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scores import TUNE, line, melody, midi, moved, onsets_and_classes, tree, values
+from scores import HARMONY, TUNE, line, melody, midi, moved, onsets_and_classes, tree, values
 
 from score2lead.marks import SWING
 
@@ -174,3 +174,11 @@ def test_a_trill_a_tremolo_and_a_mordent_are_one_note(played, ornament):
 def test_sixteenths_and_a_run_that_turns_are_no_ornament(played, pitches, length, bpm):
     notes = line(pitches * 8, [length] * 8 * len(pitches))
     assert len(played(notes, bpm=bpm).notes) == len(notes)
+
+
+@pytest.mark.parametrize(("bars", "given", "doubted"), [(8, {}, 1), (2, {}, 0), (8, {"time_signature": "4/4"}, 0)])
+def test_a_tune_in_triplets_is_offered_in_twelve_eight(convert, bars, given, doubted):
+    lengths = ([1 / 3] * 6 + [2]) * bars + [1] * 4 * (8 - bars)
+    source = midi(line(([72, 74, 76, 77, 76, 74, 72] * 8)[: len(lengths)], lengths), HARMONY, bpm=66)
+    edits = [doubt.edit for doubt in convert(source, melody_part=1, **given).doubts if doubt.what == "meter"]
+    assert edits == ['time_signature = "12/8"'] * doubted

@@ -21,6 +21,7 @@ _OFF_A_PHRASE, _FOR_EACH_LOGIT = 2.0, 0.5  # written bars that it costs to start
 _FREELY_LOST, _CARES = 0.05, (1, 1.6, 2.5, 4, 8)
 _LOSS_WEIGHT = 5.0  # it still stands if it saves so many times that share of the bars, as a jazz tune's head does
 _FEWEST_MARKERS = 3  # with fewer, a source's markers name some sections and not all
+_MOST_SHARED, _FEWEST_OWN = 2, 3  # opening bars that a section may lose to a repeat before it, and those that it keeps
 _ROOM = 4  # bars between a marker and a section that was found
 
 
@@ -38,7 +39,7 @@ def find_form(chart: Chart, repeats: bool = True) -> Form:
         route = (
             _route(passage, own, phrases, logits, may_jump) if repeats else [Slot((at,)) for at in range(len(passage))]
         )
-        own = _as_on_the_page(own, route, passage)
+        own = _as_on_the_page(_off_shared_bars(own, route, passage), route, passage)
         slots += [slot._replace(passes=tuple(first + at for at in slot.passes)) for slot in route]
         sections += [each._replace(start=first + each.start, end=first + each.end) for each in own]
     return Form(tuple(slots), tuple(sections))
@@ -59,6 +60,18 @@ def _sections(passage: Passage, phrases: Sequence[int]) -> list[Section]:
             names.update((after, each.name) for each in found if each.start <= after < each.end)
     sections = sections_from(names | markers, len(passage))
     return [each._replace(soloist=_soloist(passage, range(each.start, each.end))) for each in sections]
+
+
+def _off_shared_bars(sections: list[Section], route: list[Slot], passage: Passage) -> list[Section]:
+    """A repeat may run a bar into a solo. The solo then starts where it has bars of its own, or it would go unnamed."""
+    written = {slot.passes[0] for slot in route}
+    moved: list[Section] = []
+    for each in sections:
+        own = [at for at in range(each.start, each.end) if at in written]
+        if len(own) >= _FEWEST_OWN and 0 < own[0] - each.start <= _MOST_SHARED and not passage.bars[each.start].marker:
+            moved[-1], each = moved[-1]._replace(end=own[0]), each._replace(start=own[0])
+        moved.append(each)
+    return moved
 
 
 def _as_on_the_page(sections: list[Section], route: list[Slot], passage: Passage) -> list[Section]:

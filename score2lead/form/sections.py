@@ -135,7 +135,7 @@ def _kinds(passage: Passage, phrases: Sequence[_Phrase], least_likeness: float) 
 
 
 def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_interludes: bool) -> dict[int, str]:
-    """Verse, Chorus and the rest. Where the song shows no such plan, at most a chorus that has words."""
+    """Verse, Chorus and the rest. Where the song shows no such plan, at most what the words show."""
     of_kind = {kind: [phrase for phrase, own in zip(phrases, kinds) if own == kind] for kind in kinds}
     order = [kind for kind, _ in groupby(kinds)]
     returning = [kind for kind in of_kind if order.count(kind) > 1]
@@ -151,7 +151,8 @@ def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_inter
         role = _role_between(before, after == [chorus], chorus in order[:place], kind in returning, not after)
         taken = sum(name.partition(" ")[0] == role for name in roles.values())
         if taken == _MOST_OF_A_ROLE:
-            return {chorus: "Chorus"} if of_kind[chorus][0].words else {}
+            has_verses = of_kind[verse][0].words and _words_kept(of_kind[verse]) < _SAME_WORDS
+            return {chorus: "Chorus"} | ({verse: "Verse"} if has_verses else {}) if of_kind[chorus][0].words else {}
         roles[kind] = _numbered(role, taken)
     return roles
 
