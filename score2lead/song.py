@@ -22,6 +22,7 @@ from score2lead.transcribe import Transcriber, part_shares
 from score2lead.transcribe.doubts import triplet_doubts
 
 _WORKING_NAME = re.compile("[a-z0-9_]+")
+_CUT_AT = 16  # characters, by hardware sequencers
 _SHORTEST_TITLE = 3  # letters; the marker A in a.mid names a section
 
 
@@ -91,10 +92,18 @@ def _overridden(chart: Chart, options: Options) -> Chart:
 
 def _title(chart: Chart, name: str) -> str:
     """A sequence's working name, such as "ya" or "mix2", gives way to a file name that was written with more care."""
-    if " " in chart.title or (chart.title and chart.notated):
-        return chart.title
-    is_careless = _WORKING_NAME.fullmatch(chart.title) and name != name.lower()
-    return (name if is_careless else chart.title or name).replace("_", " ")
+    title = chart.title
+    is_careless = (_WORKING_NAME.fullmatch(title) and name != name.lower()) or _is_cut_short(title, name)
+    if not title or (is_careless and not chart.notated):
+        return name.replace("_", " ")
+    return title if chart.notated or " " in title else title.replace("_", " ")
+
+
+def _is_cut_short(title: str, name: str) -> bool:
+    """It breaks off within a word that the file's name spells out."""
+    own, words = title.casefold().split(" "), name.casefold().replace("_", " ").split()
+    is_unfinished = own[-1] not in words and any(word.startswith(own[-1]) for word in words)
+    return len(title) == _CUT_AT and own[0] in words and is_unfinished
 
 
 def _edited(song: Song, chart: Chart, form: Form | None, line_of: LineOf) -> LeadSheet:

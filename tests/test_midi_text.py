@@ -209,7 +209,13 @@ def test_titles(first, playing, last, title):
 
 @pytest.mark.parametrize(
     ("own", "file", "title"),
-    [("ya2", "Homage", "Homage"), ("homage", "0412", "homage"), ("Old_Town", "Homage", "Old Town")],
+    [
+        ("ya2", "Homage", "Homage"),
+        ("homage", "0412", "homage"),
+        ("Old_Town", "Homage", "Old Town"),
+        ("Old Folks At Hom", "Old_Folks_at_Home", "Old Folks at Home"),
+        ("Old Folks At Sea", "Old_Folks_at_Home", "Old Folks At Sea"),
+    ],
 )
 def test_a_working_name_gives_way_to_a_better_file_name(convert, tmp_path, own, file, title):
     (path := tmp_path / f"{file}.mid").write_bytes(midi(TUNE, extra=events(NAME, [own])))

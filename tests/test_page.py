@@ -349,6 +349,12 @@ def test_a_tune_without_words_is_a_grid_that_the_strict_parser_takes(convert):
     assert grid.split()[:8] == ["|", "Gb", ".", ".", ".", "|", "B", "."]
 
 
+def test_an_extender_stops_before_slashes():
+    bars = [("C", [(0, 1, 60), (1, 1, 62), (2, 2, 64)], True), *[("F", [], True)] * 4, ("C", [(0, 4, 72)], True)]
+    sheet = sheet_of(sung(chart_of(bars), [Syllable("Oh", False), None, None, Syllable("yes", False)]), repeats=False)
+    assert tree(sheet).xpath("//note[lyric/extend[@type='stop']]/pitch/step/text()") == ["E"]
+
+
 def test_an_extender_stops_with_its_melisma_and_not_under_the_interlude():
     bars = [("C", [(0, 1, 60), (1, 1, 62), (2, 1, 64)], True), ("F", [], True), *phrase(2, 2, sung=False)]
     sheet = sheet_of(sung(chart_of(bars), [Syllable("Oh", False)]))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from score2lead.chart import BEAT_SLASH
 from score2lead.page import WrittenBar
 
 type Place = tuple[int, int]  # a bar's number, and a symbol's offset in it
@@ -21,7 +22,8 @@ def extender_stops(bars: Sequence[WrittenBar]) -> dict[Place, list[int]]:
         for symbol in bar.symbols:
             if not symbol.pitches:
                 is_over |= reached.keys()
-                continue
+                if symbol.look != BEAT_SLASH:  # an engraver takes a slash for a note
+                    continue
             sung = {each.row: each.extends for each in symbol.lyrics}
             for row in is_over - sung.keys():
                 if last := reached[row]:
