@@ -149,7 +149,7 @@ def test_a_band_with_drums_is_trusted_less():
         with_rests(replace(analysis.score, drums=drums), analysis.events, NO_CHORDS, outputs, Budget(1)).confidence
         for drums in (analysis.score.drums, analysis.score.notes[:8])
     )
-    assert 1 - band == pytest.approx(2 * (1 - plain), rel=0.1)
+    assert 1 - band == pytest.approx(1.5 * (1 - plain), rel=0.1)
 
 
 @pytest.mark.parametrize(

@@ -14,9 +14,9 @@ _A_REST = 1.0  # right notes that every bar starts with, so that an empty one is
 _DOUBTFUL_BAR = 0.75
 _FEWEST_ERRORS = 3.0  # expected wrong or missing notes in a stretch, for it to be worth a look
 _GAP_BARS = 1  # good bars that a doubtful stretch runs through
-# The scorer knows bands mostly from simulation. Real ones have so many times the errors that it expects, and since
-# they lie in the choice of a whole part, no bar shows them.
-_ERRORS_OF_A_BAND = 2.0
+# The scorer knows bands mostly from simulation. Real ones have about so many times the errors that it expects.
+# They lie in the choice of a whole part, so no bar shows them.
+_ERRORS_OF_A_BAND = 1.5
 # Of the bars that are played. A tenth of real band tunes are as sparse, and so are the fills of a backing track.
 _SPARSE_TUNE, _BACKING_TRACK_RISK = 0.4, 0.5
 
