@@ -44,7 +44,11 @@ def test_each_way_of_marking_words_lines_and_verses(kind, texts):
 
 @pytest.mark.parametrize(
     ("texts", "words"),
-    [("a |good |nig|h|t |to|o ", "a good night to-o"), ("it's |fun |Y|M|C|A ", "it's fun Y-M-C-A")],
+    [
+        ("a |good |nig|h|t |to|o ", "a good night to-o"),
+        ("it's |fun |Y|M|C|A ", "it's fun Y-M-C-A"),
+        ("sa|n |ni|n ", "sa-n ni-n"),
+    ],
 )
 def test_a_consonant_that_only_lights_up_later_is_no_syllable(texts, words):
     assert sung(read_score(midi(TUNE, extra=events(LYRIC, texts.split("|"))))) == words

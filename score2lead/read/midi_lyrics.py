@@ -23,7 +23,7 @@ _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
 _UNSPACED_SCRIPT = re.compile(f"[{_UNSPACED}]")
 _PIECE = re.compile(r"(\s*)(\S+)")
 _CHARACTER = re.compile(f"[{_UNSPACED}][ぁぃぅぇぉゃゅょっァィゥェォャュョッー、。，！？]*|[^{_UNSPACED}]+")
-_LONE_CONSONANT = re.compile(r"[b-df-hj-np-tv-xz][.,!?]*", re.IGNORECASE)
+_LONE_CONSONANT = re.compile(r"[b-df-hj-mp-tv-xz][.,!?]*", re.IGNORECASE)  # in Japanese, n has a note of its own
 _TAG = re.compile(r"\{[@#][^}\0]*\}?")
 _READING = re.compile(rf"\[[^\[\]]{{0,40}}\]|(?<=[{_UNSPACED}])\0?\([ぁ-ヿ\0]+\)")  # ruby, printed over the words
 _ESCAPE, _ENDS_IN_AN_ESCAPE = re.compile(r"\\([rnt\\{}\[\]])"), re.compile(r"\\[rn]\0")
