@@ -59,7 +59,7 @@ def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSh
     score = analysis.score
     transcriber = Transcriber(analysis, selection, song.options.tempo)
     chart = with_improvised_solos(transcriber.chart) if song.options.repeats else transcriber.chart
-    chart = replace(chart, doubts=_open_doubts(chart, song.options))
+    chart = replace(chart, doubts=_open_doubts(chart, score, song.options))
     facts = {
         "beats": f"tempo {chart.bpm:.0f}",
         "bars": f"meter {chart.bars[0].meter}",
@@ -73,10 +73,10 @@ def _transcribed(song: Song, analysis: Analysis, selection: Selection) -> LeadSh
     return replace(sheet, chart=replace(sheet.chart, parts=part_shares(score, sheet.chart))) if song.edits else sheet
 
 
-def _open_doubts(chart: Chart, options: Options) -> tuple[BarDoubt, ...]:
+def _open_doubts(chart: Chart, score: Score, options: Options) -> tuple[BarDoubt, ...]:
     """Without those that the options have settled."""
     heard = [doubt for doubt in chart.doubts if not (options.chords_only and doubt.what == MISSING_TUNE)]
-    return tuple(sorted([*heard, *(() if options.meter else triplet_doubts(chart))]))
+    return tuple(sorted([*heard, *(() if options.meter else triplet_doubts(chart, score))]))
 
 
 def _overridden(chart: Chart, options: Options) -> Chart:

@@ -109,6 +109,13 @@ def test_compound_time_makes_eighths_of_triplets_and_keeps_those_of_its_own(conv
     assert [(str(bar.meter), bar.is_short) for bar in sheet.bars] == [("12/8", False)] * 8
 
 
+def test_triplets_over_a_band_that_only_marks_the_beat_become_eighths(convert):
+    tune = line([72, 74, 76, 77, 76] * 8, [1 / 3, 1 / 3, 1 / 3, 1, 2] * 8)
+    band = [(beat, 1, pitch) for beat in range(32) for pitch in (36, 48, 52, 55)]
+    sheet = convert(midi(tune, band, bpm=66), time_signature="12/8", melody_part=1)
+    assert melody(sheet) == onsets_and_classes(moved(tune, 1.5))
+
+
 def test_eighths_at_another_tempo_than_the_files_are_no_triplets():
     at_90 = line([72, 74, 76, 77] * 16, [4 / 3, 2 / 3, 2 / 3, 4 / 3] * 16)
     assert [is_in_triplets(read_score(midi(notes, bpm=120))) for notes in (at_90, moved(at_90, 0.5))] == [False, True]

@@ -182,3 +182,10 @@ def test_a_tune_in_triplets_is_offered_in_twelve_eight(convert, bars, given, dou
     source = midi(line(([72, 74, 76, 77, 76, 74, 72] * 8)[: len(lengths)], lengths), HARMONY, bpm=66)
     edits = [doubt.edit for doubt in convert(source, melody_part=1, **given).doubts if doubt.what == "meter"]
     assert edits == ['time_signature = "12/8"'] * doubted
+
+
+def test_twelve_eight_is_not_offered_over_a_band_in_sixteenths(convert):
+    tune = line([72, 74, 76, 77, 76, 74, 72] * 8, ([1 / 3] * 6 + [2]) * 8)
+    sheet = convert(midi(tune, line([48, 55, 52, 55] * 32, 0.25), bpm=66), melody_part=1)
+    assert tree(sheet).xpath("//time-modification")
+    assert "meter" not in [doubt.what for doubt in sheet.doubts]

@@ -151,8 +151,10 @@ def _roles(passage: Passage, phrases: list[_Phrase], kinds: list[int], has_inter
         role = _role_between(before, after == [chorus], chorus in order[:place], kind in returning, not after)
         taken = sum(name.partition(" ")[0] == role for name in roles.values())
         if taken == _MOST_OF_A_ROLE:
+            if not of_kind[chorus][0].words:
+                return {}
             has_verses = of_kind[verse][0].words and _words_kept(of_kind[verse]) < _SAME_WORDS
-            return {chorus: "Chorus"} | ({verse: "Verse"} if has_verses else {}) if of_kind[chorus][0].words else {}
+            return {chorus: "Chorus", verse: "Verse"} if has_verses else {chorus: "Chorus"}
         roles[kind] = _numbered(role, taken)
     return roles
 

@@ -67,7 +67,8 @@ def _drifts(onsets: Array, weights: Array, strength: float) -> bool:
 def is_in_triplets(score: Score) -> bool:
     """Whether its beats are the file's quarter notes, and divide in three sooner than in two."""
     in_three, in_two = (_strength(*_accents(score), periods) for periods in ((1 / 3,), (1 / 2, 1 / 4)))
-    return in_three > in_two + _CLEAR_LEAD and grid_offset(score) is not None
+    # Notes on the beat suit both, so the lead is measured against the rest.
+    return in_three - in_two > _CLEAR_LEAD * (1 - in_two) and grid_offset(score) is not None
 
 
 def has_default_tempo(score: Score) -> bool:

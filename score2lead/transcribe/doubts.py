@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 
 from score2lead.chart import TICKS, Bar, BarDoubt, Change, Chart, beat_ticks
-from score2lead.score import MISSING_TUNE, Doubt, Meter
+from score2lead.meter.grid import is_in_triplets
+from score2lead.score import MISSING_TUNE, Doubt, Meter, Score
 from score2lead.symbols import chord_name
 
 _MOSTLY_TRIPLETS = 0.5  # of the bars that have notes; from there on, a compound meter is easier to read
@@ -35,13 +36,15 @@ def bar_doubt(doubt: Doubt, chart: Chart, start: int, end: int, chords: Sequence
     return placed._replace(runner_up=f"{meter} with a pickup of {pickup:g}" if pickup else f"{meter}", edit=edit)
 
 
-def triplet_doubts(chart: Chart) -> tuple[BarDoubt, ...]:
+def triplet_doubts(chart: Chart, score: Score) -> tuple[BarDoubt, ...]:
     """Sequencers keep a song in 12/8 as 4/4 with triplets. Only the user can say which was meant."""
     meter, third = chart.bars[0].meter, TICKS // 3
     bars = [(bar, notes) for bar, notes in zip(chart.bars, chart.notes_by_bar) if notes]
     in_triplets = sum(any((note.start - bar.start) % TICKS == third for note in notes) for bar, notes in bars)
     share = in_triplets / max(len(bars), 1)
     if chart.notated or meter.unit != 4 or meter.beats not in (2, 3, 4) or share < _MOSTLY_TRIPLETS:
+        return ()
+    if not is_in_triplets(score):  # the band's own eighths would be regrouped
         return ()
     compound, last = Meter(3 * meter.beats, 8), chart.first_number + len(chart.bars) - 1
     return (BarDoubt(chart.first_number, last, "meter", share, f"{compound}", f'time_signature = "{compound}"'),)
