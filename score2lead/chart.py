@@ -47,6 +47,10 @@ class Syllable(NamedTuple):
         """Without case or punctuation, for comparing verses."""
         return re.sub(r"\W", "", self.text.casefold())
 
+    def with_own_hyphen(self) -> Syllable:
+        """For a word that goes on in another voice. Engravers draw hyphens on to the next syllable of the same one."""
+        return self._replace(text=self.text + "-" * self.continues, continues=False)
+
 
 class Note(NamedTuple):
     start: int

@@ -463,6 +463,15 @@ def test_a_later_verses_further_syllable_gets_a_cue_note():
     assert sorted(tree(sheet).xpath("//lyric/text/text()")) == sorted(note.lyrics[0].text for note in chart.notes)
 
 
+def test_no_hyphens_run_on_from_a_cue_note():
+    held, more = ("C", [(0, 4, 67)], True), ("C", [(0, 2, 67), (2, 2, 69)], True)
+    chart = with_words(chart_of([*VERSE[:2], held, *VERSE[3:], *VERSE[:2], more, *VERSE[3:]]), ["a"] * 8 + ["b"] * 8)
+    cued, begun = chart.notes_by_bar[10][1], (Syllable("mer", True),)
+    chart = replace(chart, notes=tuple(note._replace(lyrics=begun) if note == cued else note for note in chart.notes))
+    (lyric,) = tree(sheet_of(chart)).xpath("//note[cue]/lyric")
+    assert (lyric.findtext("syllabic"), lyric.findtext("text")) == ("single", "mer-")
+
+
 def test_no_extender_runs_through_the_syllable_of_a_cue_note():
     held, more = ("C", [(0, 4, 67)], True), ("C", [(0, 2, 67), (2, 2, 69)], True)
     chart = with_words(chart_of([*VERSE[:2], held, *VERSE[3:], *VERSE[:2], more, *VERSE[3:]]), ["a"] * 8 + ["b"] * 8)

@@ -78,9 +78,8 @@ def cue_voice(bar: Bar, cued: Sequence[Sung], is_pickup: bool) -> Voice:
     for start, limit in zip(starts, [*starts[1:], bar.length]):
         own = [each for each in cued if each.offset == start]
         length = min(own[0].note.length - own[0].syllable.delay, limit - start)
-        spans.append(
-            Symbol(start, length, own[0].note.pitches[:1], lyrics=tuple(each.syllable for each in own), look=CUE)
-        )
+        lyrics = tuple(each.syllable.with_own_hyphen() for each in own)
+        spans.append(Symbol(start, length, own[0].note.pitches[:1], lyrics=lyrics, look=CUE))
     split = _split(spans, bar, is_pickup, HIDDEN)
     # A cue shows where a syllable falls, and needs no tie to show how long it is.
     return tuple(
