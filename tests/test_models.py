@@ -1,6 +1,7 @@
 import json
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hub_stand_in import COMMIT, StandIn
@@ -116,6 +117,17 @@ def test_a_damaged_model_is_refused(cli, run, song, file, content, cause):
     (folder / file).unlink() if content is None else (folder / file).write_bytes(content)
     (message,) = cli("convert", song.parent, "--model", folder, status=1).messages
     assert cause in message
+
+
+def test_networks_that_load_ahead_are_read_once_and_give_the_same_sheet(song, monkeypatch):
+    wanted, converter = Converter().convert(song), Converter()
+    reads, read = [], ModelFolder.read
+    monkeypatch.setattr(ModelFolder, "read", lambda folder, file: reads.append(file) or read(folder, file))
+    with ThreadPoolExecutor(1) as pool:
+        converter.model.load_ahead(pool)
+    assert reads == ["harmony.onnx", "scorer.onnx"]
+    assert converter.convert(song).render("json") == wanted.render("json")
+    assert len(reads) == len(set(reads))
 
 
 def test_weights_load_strictly(run, tmp_path):

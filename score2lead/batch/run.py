@@ -8,8 +8,7 @@ from functools import partial
 from typing import Any
 
 from score2lead.batch.deadline import within
-from score2lead.batch.tasks import Input, Outcome, Request, cause_of, convert_group
-from score2lead.batch.workers import run_locally
+from score2lead.batch.tasks import Input, Outcome, Request, cause_of, convert_group, converter_for
 from score2lead.errors import InputError
 from score2lead.files import usable_cores
 from score2lead.write import writer
@@ -23,16 +22,19 @@ def default_workers(device: str) -> int:
 
 
 def convert_here(request: Request, source: Input, timeout: float) -> Outcome:
-    """In this process. The writer is imported meanwhile, since that takes as long as the networks do."""
+    """In this process. The networks and the writer load meanwhile, which takes about as long as running them."""
     with ThreadPoolExecutor(1) as pool:
-        pool.submit(writer, request.to)
         try:
+            converter_for(request).model.load_ahead(pool)
+            pool.submit(writer, request.to)
             return within(timeout, partial(convert_group, request, [source]))[0]
         except Exception as error:
             return Outcome(fault=cause_of(error))
 
 
 def convert_in_workers(request: Request, sources: Sequence[Input], workers: int, timeout: float) -> Iterator[Outcome]:
+    from score2lead.batch.workers import run_locally
+
     on_cpu = request.device == "cpu"
     if on_cpu:  # forked workers then share these imports
         import onnxruntime  # noqa: F401

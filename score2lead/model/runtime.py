@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 from score2lead.errors import ModelError, OptionError
 from score2lead.features.beats import beat_inputs
@@ -19,6 +19,7 @@ _OVERLAP = {"scorer": 1 / 8, "reviser": 1 / 8, "harmony": 1 / 4, "beats": 1 / 4}
 _MOST_OVERLAP = {"scorer": 32, "harmony": 24}  # rows; more gains nothing on validation data
 # In windows of its training. Longer ones have fewer overlaps to run twice, but attention knows no greater distance.
 _LONGEST_WINDOW = {"scorer": 1, "reviser": 2, "harmony": 2, "beats": 4}
+_USUAL_NETWORKS = ("harmony", "scorer")  # in the order of their use; the others are small or seldom needed
 _DEVICES = ("auto", "cpu", "cuda", "mps")
 
 
@@ -43,6 +44,7 @@ class Model:
         self.name, self.device, self.threads = chosen_name(name), resolve_device(device), threads
         self.folder = None if self.name == SKYLINE else find_model(self.name)
         self._networks: dict[str, Network] = {}
+        self._loading: dict[str, Future[Network]] = {}
 
     def source_of(self, network: str) -> ModelFolder:
         """A model that lists no chord or beat network of its own shares the default model's."""
@@ -52,19 +54,28 @@ class Model:
 
     def verify(self) -> None:
         """Fails now, and once, where a conversion would find the model unusable."""
-        for network in _OVERLAP if self.folder else ():
-            source = self.source_of(network)
-            if network == "reviser" and network not in source.shapes:
-                continue
+        with ThreadPoolExecutor(self.threads) as pool:
+            list(pool.map(self._verify, _OVERLAP if self.folder else ()))
+
+    def _verify(self, network: str) -> None:
+        source = self.source_of(network)
+        if network != "reviser" or network in source.shapes:
             source.shape(network)
             for suffix in ("onnx", "safetensors"):
                 source.read(f"{network}.{suffix}")
+
+    def load_ahead(self, pool: Executor) -> None:
+        """A failure is raised only when that network is needed."""
+        for network in _USUAL_NETWORKS if self.folder else ():
+            if network not in self._networks:
+                self._loading[network] = pool.submit(self._load, self.source_of(network), network)
 
     def run(self, network: str, sequences: Sequence[Inputs]) -> list[Array]:
         source = self.source_of(network)
         window = source.shape(network).window
         if network not in self._networks:
-            self._networks[network] = self._load(source, network)
+            loading = self._loading.pop(network, None)
+            self._networks[network] = loading.result() if loading else self._load(source, network)
         overlap, longest = int(window * _OVERLAP[network]), None
         if source.takes_any_length(network):
             overlap, longest = min(overlap, _MOST_OVERLAP.get(network, window)), window * _LONGEST_WINDOW[network]
