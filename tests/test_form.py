@@ -49,6 +49,20 @@ def changed(bars, index, pitch=61):
     return [*bars[:index], (chord, [notes[0], (*notes[1][:2], pitch), *notes[2:]], sung), *bars[index + 1 :]]
 
 
+def test_a_long_note_does_not_share_the_empty_bars_of_an_introduction():
+    rests = [("C", [], False)] * 2
+    ringing = [*phrase(2)[:5], ("G", [(0, 2, 67), (2, 10, 72)], True), *rests]
+    sheet = sheet_of([*rests, *ringing, *phrase(2)[:5], *phrase(4, 3), *BRIDGE])
+    assert [bar.passes for bar in sheet.page.bars[:3]] == [(0,), (1,), (2, 10)]
+
+
+def test_passes_with_other_chords_for_several_bars_are_written_apart():
+    other = [("Bb" if 2 <= at < 6 else chord, *rest) for at, (chord, *rest) in enumerate(VERSE + BRIDGE)]
+    sheet = sheet_of([*VERSE, *BRIDGE, *other])
+    assert played_back(sheet).chord_at(4 * TICKS * 19).name == "Bb"
+    assert played_back(sheet).chord_at(4 * TICKS * 3).name == VERSE[3][0]
+
+
 def test_a_band_song_becomes_a_chart(convert):
     sheet = convert(EXAMPLES / "song.mid")
     assert list(dict.fromkeys(labels(sheet))) == ["Intro", "Verse", "Chorus", "Solo", "Outro"]

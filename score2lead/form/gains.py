@@ -19,6 +19,9 @@ _SOLO = 0.3  # a soloist needs only the chords
 _OTHER_TUNE, _OTHER_MUSIC, _UNLIKE = 10.0, 1.5, 0.3
 _FEWEST_OF_TWO_TUNES = 6  # notes in two bars together; fewer may be stray ones
 _FEWEST_OF_A_PHRASE = 2  # notes in each of two bars that another pass leaves empty
+# For a note of the tune that fills this share of a bar in which another pass is silent. Its attack alone counts little.
+_HELD_OR_SILENT, _HELD_SHARE = 1.5, 0.75
+_OTHER_CHANGES = 1.5  # further harm where two bars running have other roots
 # In a passage's last bar, another note is a pickup or a final note. So many times the harm is added, and so much more.
 _AT_THE_END, _OTHER_CLOSE = 4.0, 1.0
 
@@ -42,11 +45,24 @@ def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Ga
     other_tune |= is_unsung | is_unsung.T
     other_music = np.maximum(passage.chords_alike, passage.tunes_alike) < _UNLIKE
     harm = tune + _OTHER_CHORDS * (1 - passage.chords_alike) + _OTHER_TUNE * other_tune + _OTHER_MUSIC * other_music
+    harm += _HELD_OR_SILENT * _held_or_silent(passage, is_solo)
+    other_roots = passage.chords_alike < _UNLIKE
+    harm += _OTHER_CHANGES * (other_roots & np.roll(other_roots, (1, 1), (0, 1)))
     other_close = (passage.same_sung_pitches.diagonal()[:, None] != passage.same_sung_pitches) & ~is_solo[:, None]
     at_the_end = _AT_THE_END * tune + _OTHER_CLOSE * (other_close | other_close.T)
     # Bars that are first met as a solo stand under that name, where nobody would look for the tune.
     allowed = equal(_what_must_agree(passage)) & ~np.triu(is_solo[:, None] & (sung > 0))
     return Gains(np.where(allowed, 1 - harm, _NEVER), np.where(allowed, 1 - harm - at_the_end, _NEVER))
+
+
+def _held_or_silent(passage: Passage, is_solo: Array) -> Array:
+    is_held, is_silent = np.zeros((2, len(passage)), bool)
+    for at, (bar, notes) in enumerate(zip(passage.bars, passage.notes)):
+        note = passage.chart.note_at(bar.start)
+        is_held[at] = note is not None and note.sung and note.end >= bar.start + _HELD_SHARE * bar.length
+        is_silent[at] = note is None and not notes
+    pairs = is_held[:, None] & is_silent & ~is_solo
+    return pairs | pairs.T
 
 
 def _harm_to_the_tune(passage: Passage) -> Array:
