@@ -52,24 +52,53 @@ def pitch_name(fifths: int) -> str:
     return letter + "#" * alter + "b" * -alter
 
 
+# Whether its third is minor, and how many fifths its tonic lies above that of the signature's major or minor key.
+MODES = {
+    "major": (False, 0),
+    "minor": (True, 0),
+    "dorian": (True, -1),
+    "phrygian": (True, 1),
+    "lydian": (False, -1),
+    "mixolydian": (False, 1),
+    "locrian": (True, 2),
+}
+_MODE_NAMES = {kind: name for name, kind in MODES.items()}
+_OTHER_NAMES = {"m": "minor", "min": "minor", "aeolian": "minor", "": "major", "maj": "major", "ionian": "major"}
+
+
 class Key(NamedTuple):
     fifths: int  # sharps in the signature, negative for flats
     minor: bool = False
+    modal: int = 0  # as in MODES
 
     @property
     def tonic(self) -> int:
-        return self.fifths + 3 * self.minor
+        return self.fifths + 3 * self.minor + self.modal
+
+    @property
+    def mode(self) -> str:
+        return _MODE_NAMES[self.minor, self.modal]
 
     @property
     def name(self) -> str:
-        return f"{pitch_name(self.tonic)} {'minor' if self.minor else 'major'}"
+        return f"{pitch_name(self.tonic)} {self.mode}"
+
+    @property
+    def tonal(self) -> Key:
+        """The major or minor key on the same tonic."""
+        return Key(self.fifths + self.modal, self.minor)
+
+    @classmethod
+    def in_mode(cls, fifths: int, mode: str) -> Key:
+        """Major, where the mode is unknown."""
+        return cls(fifths, *MODES.get(_OTHER_NAMES.get(mode, mode), ()))
 
     @classmethod
     def parse(cls, text: str) -> Key:
-        found = re.fullmatch(r"([A-Ga-g])([#♯b♭]?)\s*(m|(?i:min|minor)|(?i:maj|major)|)", text.strip())
-        if not found:
-            raise OptionError(f"{text!r} is not a key; write one like G, Bb, F#m or 'D minor'")
+        found = re.fullmatch(r"([A-Ga-g])([#♯b♭]?)\s*(?!M$)([A-Za-z]*)", text.strip())
+        if not found or found[3].lower() not in MODES | _OTHER_NAMES:
+            raise OptionError(f"{text!r} is not a key; write one like G, Bb, F#m or 'D dorian'")
         letter, sign, mode = found.groups()
-        minor = mode == "m" or mode.lower().startswith("min")
-        fifths = from_letter(letter.upper(), 0 if not sign else 1 if sign in "#♯" else -1) - 3 * minor
-        return cls(fifths if abs(fifths) <= 7 else spell_near(pitch_class(fifths), 0), minor)
+        natural = cls.in_mode(0, mode.lower())
+        fifths = from_letter(letter.upper(), 0 if not sign else 1 if sign in "#♯" else -1) - natural.tonic
+        return natural._replace(fifths=fifths if abs(fifths) <= 7 else spell_near(pitch_class(fifths), 0))

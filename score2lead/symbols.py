@@ -169,7 +169,8 @@ def chord_name(chord: Chord | None) -> str:
 def number_name(chord: Chord, key: Key) -> str:
     """As in Nashville, where a minor key is counted from its relative major. Raised figures keep 5⁷ from being 57."""
     root, bass = (
-        str(Tone.at(fifths - key.fifths)).replace("b", "♭").replace("#", "♯") for fifths in (chord.root, chord.bass)
+        str(Tone.at(fifths - key.tonal.fifths)).replace("b", "♭").replace("#", "♯")
+        for fifths in (chord.root, chord.bass)
     )
     suffix = chord.suffix.translate(_RAISED) if chord.suffix[:1].isdecimal() else chord.suffix
     return root + suffix + f"/{bass}" * (chord.bass != chord.root)

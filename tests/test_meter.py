@@ -22,7 +22,7 @@ from scores import (
 
 from score2lead import OptionError
 from score2lead.chart import TICKS
-from score2lead.chords.keys import _is_minor
+from score2lead.chords.modes import key_under
 from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import BeatLogits
 from score2lead.meter import on_a_grid
@@ -142,7 +142,7 @@ def test_a_blues_is_in_the_key_of_its_first_seventh_chord(convert, roots, key):
 @pytest.mark.parametrize(("roots", "is_minor"), [([4, 7, 4], True), ([7, 4, 7], False)])
 def test_a_power_chord_may_be_the_tonic_of_either_mode(roots, is_minor):
     chords = np.array([(4 * at, root, NAMES.index("5"), root) for at, root in enumerate(roots)], CHORD)
-    assert _is_minor(chords, 1, 0, 12) == is_minor
+    assert key_under(1, chords, 0, 12).minor == is_minor
 
 
 def test_a_real_modulation_changes_the_signature(convert):

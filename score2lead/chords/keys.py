@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from score2lead.arrays import log_softmax, sticky_path, tally
+from score2lead.chords.modes import dorian_where_it_fits, key_under
 from score2lead.features.harmony import frame_times
 from score2lead.features.outputs import HarmonyLogits
 from score2lead.pitches import Key, pitch_class, spell_near
 from score2lead.score import UNSPELLED, Array, Score, index_at, run_starts
-from score2lead.vocabulary import CHORD_TONES, NO_CHORD_CLASS, is_named
+from score2lead.vocabulary import CHORD_TONES, is_named
 
 type Keys = tuple[tuple[float, Key], ...]
 type _Signatures = list[tuple[float, int]]  # from each time on, the sharps, negative for flats
 _SCALES = np.array([[(tone - tonic) % 12 in (0, 2, 4, 5, 7, 9, 11) for tone in range(12)] for tonic in range(12)])
-_MINOR_THIRD = CHORD_TONES[:, 3] & ~CHORD_TONES[:, 4]
 _MODULATION_COST = 90.0  # nats over eighth-note frames: a few bars that are plainly in another key
 _SURPRISE = 3.0  # the most that one frame can count against a key
 _MISFIT = 0.17  # share of note time outside the declared scale, beyond that outside the estimated one
@@ -24,7 +24,6 @@ _LEAST_SAVED = 0.02  # share of its note time that a passage must gain in the sc
 _LONGEST_NOTE = 2  # quarter notes; longer ones say no more about the key
 _MIDDLE_OF_A_SCALE, _FARTHEST_SPELLING = 2, 6  # on the line of fifths; any further, and the other name is nearer
 _BLUES_SHARE = 0.6  # of its time, for which a blues is on its three main chords
-_LAST_CHORD_SHARE = 0.15  # of the whole passage, added to its last chord in judging the mode
 
 
 def find_keys(score: Score, logits: HarmonyLogits, chords: Array) -> tuple[Keys, bool]:
@@ -38,8 +37,12 @@ def find_keys(score: Score, logits: HarmonyLogits, chords: Array) -> tuple[Keys,
         signatures = signatures if tonic is None else [(0.0, spell_near(tonic, -0.5))]
     ends = [at for at, _ in signatures[1:]] + [score.end]
     spelled = signatures if score.engraved and signatures == written else _spelled_in_turn(signatures)
-    keys = tuple((at, Key(fifths, _is_minor(chords, fifths, at, end))) for (at, fifths), end in zip(spelled, ends))
-    return keys, signatures != written
+    keys = tuple((at, key_under(fifths, chords, at, end)) for (at, fifths), end in zip(spelled, ends))
+    if not is_deliberate and len(keys) == 1 and not any(key.fifths for _, key in score.keys):
+        keys = ((0.0, dorian_where_it_fits(keys[0][1], score.notes)),)
+    modal = {key.fifths: key for _, key in score.keys if key.modal}
+    is_estimated = signatures != written or keys[0][1].fifths != spelled[0][1]
+    return tuple((at, modal.get(key.fifths, key)) for at, key in keys), is_estimated
 
 
 def in_keys(score: Score, keys: Keys) -> Score:
@@ -129,13 +132,3 @@ def _blues_tonic(chords: Array, end: float) -> int | None:
     major, seventh = (np.bincount(degree, lengths * each, 12) for each in (tones[:, 4], tones[:, 4] & tones[:, 10]))
     is_blues = major[[0, 5, 7]].sum() >= _BLUES_SHARE * lengths.sum() and 2 * seventh[5] > major[5]
     return int(chords["root"][-1]) if is_blues and major[0] >= major[5] else None
-
-
-def _is_minor(chords: Array, fifths: int, start: float, end: float) -> bool:
-    """Whether the relative minor's chord outweighs the major tonic's, counting the last chord most."""
-    lengths = np.diff(np.clip(np.append(chords["start"], end), start, end)) * (chords["quality"] != NO_CHORD_CLASS)
-    if lengths.any():
-        lengths[np.flatnonzero(lengths)[-1]] += _LAST_CHORD_SHARE * lengths.sum()
-    minor, major = _MINOR_THIRD[chords["quality"]], CHORD_TONES[chords["quality"], 4]  # a power chord is neither
-    on_minor_tonic = lengths[~major & (chords["root"] == pitch_class(fifths + 3))].sum()
-    return bool(on_minor_tonic > lengths[~minor & (chords["root"] == pitch_class(fifths))].sum())

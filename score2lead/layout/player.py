@@ -52,7 +52,8 @@ def _transposition(opening: Key, wanted: int | Key) -> tuple[int, float]:
     """Semitones, and the place on the line of fifths towards which the new key is spelled."""
     if not isinstance(wanted, Key):
         return wanted, -0.5
-    fifths = wanted.fifths - 3 * (opening.minor and not wanted.minor)  # a bare letter keeps the piece's own mode
+    # A bare letter keeps the piece's own mode.
+    fifths = wanted.tonal.fifths - 3 * (opening.minor and not wanted.minor) - opening.modal
     return (pitch_class(fifths - opening.fifths) + 5) % 12 - 5, float(np.sign(fifths)) * (
         1.5 if abs(fifths) == 7 else 0.5
     )
@@ -62,7 +63,9 @@ def _written_keys(bars: Sequence[Bar], semitones: int, lean: float) -> dict[Key,
     """Where F sharp and G flat are equally far, a later key keeps to the side of the one before."""
     keys: dict[Key, Key] = {}
     for key in dict.fromkeys(bar.key for bar in bars):
-        keys[key] = Key(spell_near(pitch_class(key.fifths) + semitones, lean), key.minor) if semitones % 12 else key
+        keys[key] = (
+            key._replace(fifths=spell_near(pitch_class(key.fifths) + semitones, lean)) if semitones % 12 else key
+        )
         lean = 0.5 if keys[key].fifths > 0 else -0.5
     return keys
 

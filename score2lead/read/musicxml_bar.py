@@ -30,7 +30,6 @@ _FORTE_VELOCITY = 90
 _SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
 _OPENING_BARS = 2  # a pickup and the first full one; a later marking holds only for its section
 _KARAOKE_BREAK = re.compile(r"^[/\\](?=\w)")  # which an importer of MIDI leaves before the first word of a line
-_MINOR_MODES = ("minor", "aeolian")
 _NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
 _NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
 
@@ -93,7 +92,7 @@ class PartReader:
         if self.written_key and not (self.is_all_kit or self.percussion_clef):
             fifths = self.written_key.fifths + self.transposition.fifths
             fifths = fifths if abs(fifths) <= 7 else spell_near(pitch_class(fifths), 0)
-            bar.keys[self.index] = Key(fifths, self.written_key.minor)
+            bar.keys[self.index] = self.written_key._replace(fifths=fifths)
         self.bars_read += 1
 
     def _quarters(self, text: str | None) -> float:
@@ -169,7 +168,7 @@ class PartReader:
             self.divisions = divisions
         self.staves = int(number(attributes.findtext("staves"), self.staves))
         if (fifths := attributes.findtext("key/fifths")) is not None:
-            self.written_key = Key(int(number(fifths)), attributes.findtext("key/mode") in _MINOR_MODES)
+            self.written_key = Key.in_mode(int(number(fifths)), attributes.findtext("key/mode", ""))
         for clef in attributes.iterfind("clef"):
             self.percussion_clef = clef.findtext("sign") == "percussion" and self.staves == 1
             if clef.findtext("sign") == "TAB":

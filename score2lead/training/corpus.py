@@ -134,7 +134,7 @@ def _write_columns(folder: Path, pieces: Iterable[Piece]) -> list[dict[str, Any]
                 used[name] += len(array)
             facts = {name: getattr(piece, name) for name in ("name", "kind", "split", "melody_labelled", *_FLAGS)}
             parts = [(int(part.program), int(part.volume)) for part in score.parts]
-            keys = [(at, *key) for at, key in score.keys]
+            keys = [(at, key.fifths, key.minor) for at, key in score.keys]
             facts["crc32"] = _checksum(columns)
             index.append(facts | {"rows": rows, "parts": parts, "keys": keys, "engraved": score.engraved})
     return index

@@ -56,7 +56,7 @@ class _MeasureWriter:
         if not before:
             add(attributes, "divisions", TICKS // self.unit)
         if not before or before.bar.key.fifths != bar.key.fifths:
-            add_fields(attributes, "key", fifths=bar.key.fifths, mode="minor" if bar.key.minor else "major")
+            add_fields(attributes, "key", fifths=bar.key.fifths, mode=bar.key.mode)
         if not before or (before.bar.meter, before.bar.time_symbol) != (bar.meter, bar.time_symbol):
             time = add_fields(attributes, "time", beats=bar.meter.beats, beat_type=bar.meter.unit)
             if bar.time_symbol:
