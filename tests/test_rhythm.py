@@ -158,8 +158,9 @@ def test_some_even_notes_do_not_hide_a_swing(played):
         line([71] * 16, [1 / 8] * 16),
         line([71, 69, 71], [1 / 8, 1 / 8, 1.75]),
         line([71, 72] * 7 + [71], [2 / 15] * 15),
+        line([62, 71] * 6, [1 / 6] * 12),
     ],
-    ids=["trill", "from above", "tremolo", "mordent", "resolving to its upper note"],
+    ids=["trill", "from above", "tremolo", "mordent", "resolving to its upper note", "across a sixth"],
 )
 def test_a_trill_a_tremolo_and_a_mordent_are_one_note(played, ornament):
     before, after = PHRASE[:6], [(6, 2, 72), *moved(PHRASE, shift=8)]
@@ -169,7 +170,8 @@ def test_a_trill_a_tremolo_and_a_mordent_are_one_note(played, ornament):
 
 
 @pytest.mark.parametrize(
-    ("pitches", "length", "bpm"), [([71, 72] * 4, 1 / 4, 140), ([67, 69, 71, 69, 67, 65], 1 / 6, 80)]
+    ("pitches", "length", "bpm"),
+    [([71, 72] * 4, 1 / 4, 140), ([67, 72, 67, 72, 64, 60], 1 / 6, 80), ([67, 69, 71, 69, 67, 65], 1 / 6, 80)],
 )
 def test_sixteenths_and_a_run_that_turns_are_no_ornament(played, pitches, length, bpm):
     notes = line(pitches * 8, [length] * 8 * len(pitches))

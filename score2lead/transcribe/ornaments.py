@@ -11,6 +11,7 @@ _SCOOP_QUARTERS, _SCOOP_SECONDS, _STEP, _AFTER_A_SCOOP = 0.23, 0.085, 2, 2.5
 _SIXTEENTHS = (0.16, _SCOOP_QUARTERS, 0.3)
 _SHAKE_QUARTERS, _SHAKE_SECONDS = 0.2, 0.13  # between the notes of a trill; sixteenths are written out
 _SHORTEST_TRILL = 5  # notes; a mordent has three
+_SHORTEST_TREMOLO = 7  # notes, between two keys more than a tone apart; fewer are a figure
 
 
 def unrolled(notes: Array) -> Array:
@@ -24,14 +25,15 @@ def unrolled(notes: Array) -> Array:
 def without_shakes(notes: Array, seconds: Array) -> tuple[Array, Array]:
     """Which notes are real, and those notes. A trill, mordent or tremolo becomes one long main note."""
     is_quick = (np.diff(notes["onset"]) < _SHAKE_QUARTERS) & (np.diff(seconds) < _SHAKE_SECONDS)
-    is_quick &= np.abs(np.diff(notes["pitch"])) <= _STEP
     returns = is_quick[:-1] & is_quick[1:] & (notes["pitch"][:-2] == notes["pitch"][2:])
+    is_step = is_quick & (np.abs(np.diff(notes["pitch"])) <= _STEP)
     real, plain = np.ones(len(notes), bool), notes.copy()
     for first, last in ((run.start, run.stop + 1) for run in run_spans(returns) if returns[run.start]):
-        is_trill = last - first + 1 >= _SHORTEST_TRILL
-        is_in_a_run = is_quick[max(first - 1, 0) : first].any() or is_quick[last : last + 1].any()
-        if is_trill or not is_in_a_run:
-            main = first + is_trill * notes["pitch"][first : first + 2].argmin()  # a trill may start above
+        is_long = last - first + 1 >= (_SHORTEST_TRILL if is_step[first] else _SHORTEST_TREMOLO)
+        is_in_a_run = is_step[max(first - 1, 0) : first].any() or is_step[last : last + 1].any()
+        if is_long or (is_step[first] and not is_in_a_run):
+            pair = notes["pitch"][first : first + 2]  # a trill may start above its note, and a tremolo below
+            main = first + is_long * (pair.argmin() if is_step[first] else pair.argmax())
             resolves = notes["pitch"][last] != notes["pitch"][main] and notes["duration"][last] > _SHAKE_QUARTERS
             own = np.arange(first, last + 1 - resolves)
             real[own] = own == main
