@@ -30,6 +30,7 @@ from score2lead.meter.beats import _at_the_written_level
 from score2lead.meter.downbeats import HANDICAPS, Accents, ranked_barrings
 from score2lead.meter.grid import is_in_triplets
 from score2lead.meter.header import is_out_of_step
+from score2lead.meter.returns import with_returns_alike
 from score2lead.meter.tracker import track
 from score2lead.pitches import pitch_class
 from score2lead.read import read_score
@@ -222,6 +223,25 @@ def test_an_opening_rest_before_exact_notes_vouches_for_the_bar_lines(voices, ji
 
 def accents_with_downbeats(frames, every, first=0):
     return Accents(np.where(np.arange(frames) % every == first, 3.0, -4.0), np.zeros(frames), {})
+
+
+def test_a_passage_has_its_odd_bar_in_the_same_place_each_time():
+    """Its fifth bar has two beats. The second time, the old count seems to go on for two bars more."""
+    passage = line(np.random.default_rng(0).integers(60, 84, 42).tolist())
+    score = read_score(midi(*played_through(passage, times=3, period=42)))
+    lines = np.array([0, 4, 8, 12, 16, 18, 22, 26, 30, 34, 38]) + 42 * np.arange(3)[:, None]
+    accents = Accents(np.full(252, -4.0), np.zeros(252), {})
+    accents.downbeat[2 * lines] = 3
+    accents.downbeat[2 * (42 + np.array([18, 20, 22, 24]))] = -1, 1, -1, 1
+    (found,) = ranked_barrings(accents, [Meter(4, 4)], 12)
+    assert found.downbeats.tolist() != lines.ravel().tolist()
+    assert with_returns_alike(score, accents, found, np.full(252, 12)).downbeats.tolist() == lines.ravel().tolist()
+
+
+def test_alternate_half_bars_that_are_faintly_heard_do_not_make_two_four():
+    accents = accents_with_downbeats(400, 8)
+    accents.downbeat[4::8] = 0
+    assert str(ranked_barrings(accents, [Meter(2, 4), Meter(4, 4)], 30)[0].meter) == "4/4"
 
 
 @pytest.mark.parametrize(("eighths", "meter"), [(7, "7/8"), (8, "4/4"), (10, "5/4"), (9, "9/8")])

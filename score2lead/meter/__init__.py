@@ -21,12 +21,13 @@ from score2lead.meter.downbeats import (
     with_the_playing,
 )
 from score2lead.meter.grid import NEGLIGIBLE_OFFSET, grid_offset, has_default_tempo, is_in_triplets
+from score2lead.meter.returns import with_returns_alike
 from score2lead.score import EPSILON, Array, Clock, Doubt, Meter, Score
 from score2lead.selection.rests import is_one_line
 from score2lead.shape import Shape
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
-_ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 12.0
+_ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 9.0
 _DEFAULT_METER = Meter(4, 4)  # which sequencers write when nobody chose one
 _FEWEST_TRACKED_NOTES = 6
 _EXACT_OFFSET = 0.004  # quarter notes: a tick or two
@@ -140,6 +141,8 @@ def _with_heard_bars(beats: _OnBeats, listener: Listener, meter: Meter | None, p
     accents, logits = _listen(beats, listener)
     costs = odd_bar_costs(score, _ODD_BAR_COST_TRACKED if beats.tracked else _ODD_BAR_COST)
     barrings = ranked_barrings(accents, [meter] if meter else _possible_meters(beats, accents), costs)
+    if not beats.tracked:  # a tracker's odd bars are mostly its slips, which do not return
+        barrings[0] = with_returns_alike(score, accents, barrings[0], costs)
     chosen = _against_own_bars(beats, accents, barrings[0], costs) if beats.has_own_bars else barrings[0]
     if chosen is None and pickup is not None:
         return Grid(_with_own_bars_from(score, pickup))

@@ -15,7 +15,7 @@ from score2lead.score import Array, Meter, Score, index_at
 
 # Each meter's handicap, in nats for every four quarter notes.
 HANDICAPS = {
-    Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 0.8, Meter(5, 4): 1.0, Meter(2, 2): 0.1, Meter(6, 4): 0.6,
+    Meter(4, 4): 0.0, Meter(3, 4): 0.3, Meter(2, 4): 1.2, Meter(5, 4): 1.0, Meter(2, 2): 0.1, Meter(6, 4): 0.6,
     Meter(6, 8): 0.3, Meter(12, 8): 0.5, Meter(9, 8): 0.8, Meter(7, 8): 1.0,
 }  # fmt: skip
 _FRAMES_A_HANDICAP = 4 * FRAMES_A_QUARTER
