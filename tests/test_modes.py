@@ -1,3 +1,6 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,8 +9,10 @@ from scores import blocks, line, midi, musicxml, tree
 from scores import xml_note as n
 
 from score2lead import OptionError
+from score2lead.chords.keys import find_keys
 from score2lead.chords.modes import dorian_where_it_fits, key_under
 from score2lead.pitches import MODES, Key
+from score2lead.read import read_score
 from score2lead.score import CHORD, NOTE
 from score2lead.symbols import number_name, parse_chord
 from score2lead.vocabulary import NAMES
@@ -78,3 +83,12 @@ def test_every_key_is_read_back_from_its_name(fifths, mode):
 def test_an_unknown_key_is_refused(text):
     with pytest.raises(OptionError, match="not a key"):
         Key.parse(text)
+
+
+@pytest.mark.parametrize(("declared", "key"), [(None, "D dorian"), (-1, "D minor")])
+def test_a_dorian_tune_keeps_a_flat_only_if_its_file_declares_one(declared, key):
+    score = read_score(midi(line([62, 65, 69, 71, 72, 69, 65, 62] * 4), blocks([(38, 53, 57)] * 8)))
+    score = replace(score, keys=() if declared is None else ((0.0, Key(declared)),))
+    heard_with_one_flat = SimpleNamespace(signature=np.tile(9.0 * (np.arange(12) == 5), (64, 1)))
+    keys, is_estimated = find_keys(score, heard_with_one_flat, chords_of("Dm " * 8))
+    assert (keys[0][1].name, is_estimated) == (key, declared is None)

@@ -38,11 +38,12 @@ def find_keys(score: Score, logits: HarmonyLogits, chords: Array) -> tuple[Keys,
     ends = [at for at, _ in signatures[1:]] + [score.end]
     spelled = signatures if score.engraved and signatures == written else _spelled_in_turn(signatures)
     keys = tuple((at, key_under(fifths, chords, at, end)) for (at, fifths), end in zip(spelled, ends))
-    if not is_deliberate and len(keys) == 1 and not any(key.fifths for _, key in score.keys):
+    is_declared = signatures == written and (is_deliberate or written[0][1] != 0)
+    if len(keys) == 1 and not is_declared:
         keys = ((0.0, dorian_where_it_fits(keys[0][1], score.notes)),)
+        signatures = [(0.0, keys[0][1].fifths)]
     modal = {key.fifths: key for _, key in score.keys if key.modal}
-    is_estimated = signatures != written or keys[0][1].fifths != spelled[0][1]
-    return tuple((at, modal.get(key.fifths, key)) for at, key in keys), is_estimated
+    return tuple((at, modal.get(key.fifths, key)) for at, key in keys), signatures != written
 
 
 def in_keys(score: Score, keys: Keys) -> Score:
