@@ -255,6 +255,12 @@ def test_the_line_breaks_of_an_imported_karaoke_file_are_not_sung():
     assert [each.text for each in read_score(musicxml(["".join(notes)])).lyrics] == ["Twin", "kle", "and/or", "/"]
 
 
+def test_a_hyphen_that_is_typed_inside_a_word_is_not_printed_twice():
+    typed = [("begin", "e -"), ("middle", "-\xa0ter"), ("end", "–\xa0nal"), ("single", "say –")]
+    notes = [n("C4", 1, f"<lyric><syllabic>{place}</syllabic><text>{text}</text></lyric>") for place, text in typed]
+    assert [each.text for each in read_score(musicxml(["".join(notes)])).lyrics] == ["e", "ter", "nal", "say –"]
+
+
 def test_a_lyric_for_one_pass_is_sung_on_that_pass():
     lyrics = read_score(musicxml([n("C4", 4, '<lyric time-only="2"><text>again</text></lyric>') + CLOSE])).lyrics
     assert [(each.onset, each.text) for each in lyrics] == [(4, "again")]

@@ -30,6 +30,7 @@ _FORTE_VELOCITY = 90
 _SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
 _OPENING_BARS = 2  # a pickup and the first full one; a later marking holds only for its section
 _KARAOKE_BREAK = re.compile(r"^[/\\](?=\w)")  # which an importer of MIDI leaves before the first word of a line
+_HYPHENS = "-‐‑–_ "  # and the space beside one
 _NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
 _NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
 
@@ -245,11 +246,19 @@ def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
             verse = max(int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1]), 1)
             while verse in syllables:
                 verse += 1
-            continues = [syllabic.text for syllabic in lyric.iterfind("syllabic")][-1:] in (["begin"], ["middle"])
+            places = [syllabic.text for syllabic in lyric.iterfind("syllabic")] or ["single"]
+            continues = places[-1] in ("begin", "middle")
+            text = _without_typed_hyphens(text, places[0] in ("middle", "end"), continues)
             extends = any(line.get("type", "start") == "start" for line in lyric.iterfind("extend"))
             passes = tuple(map(int, re.findall(r"\d{1,3}", lyric.get("time-only", ""))))
             syllables[verse] = WrittenSyllable(onset, text, continues, extends, passes)
     return syllables
+
+
+def _without_typed_hyphens(text: str, is_continued: bool, continues: bool) -> str:
+    """Editors type one where their own line happened to break. Beside the engraver's hyphen it would be a second."""
+    bare = text.lstrip(_HYPHENS) if is_continued else text
+    return (bare.rstrip(_HYPHENS) if continues else bare) or text
 
 
 def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float]) -> dict[float, Chord | None]:

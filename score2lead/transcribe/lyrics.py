@@ -13,6 +13,7 @@ from score2lead.transcribe.timeline import Timeline
 # Quarter notes between a syllable and its note. Karaoke files light a word up a little before it is sung.
 _REACH_ENGRAVED, _REACH_PLAYED = 0.02, 0.6
 _MOST_ON_A_NOTE = 16  # characters; further syllables belong to notes that the melody lacks
+_WORDED_SHARE = 0.35  # of the notes, that another part's words must fit to be the tune's; fewer are annotations
 
 type Placed = tuple[list[tuple[Syllable, ...]], list[tuple[int, Syllable]]]
 
@@ -23,11 +24,13 @@ def syllables_of(score: Score, line: Line, timeline: Timeline) -> Placed:
     ticks = timeline.nearest_tick(times, TICKS // 48).tolist()
     syllables = [Syllable(each.text, each.continues, each.line, each.opens) for each in score.lyrics]
     if score.engraved:
-        return _as_engraved(score.lyrics, syllables, ticks, line), []
+        own, anyones = (_as_engraved(score.lyrics, syllables, ticks, line, borrows) for borrows in (False, True))
+        is_set_elsewhere = sum(map(bool, anyones)) > max(_WORDED_SHARE * len(own), 2 * sum(map(bool, own)))
+        return (anyones if is_set_elsewhere else own), []
     found: list[dict[int, Syllable]] = [{} for _ in line.rows]  # by verse
     loose = []
-    for _, own in groupby(range(len(syllables)), lambda at: syllables[at].line):
-        verse, unfinished = list(own), -1
+    for _, rows in groupby(range(len(syllables)), lambda at: syllables[at].line):
+        verse, unfinished = list(rows), -1
         for at, index in zip(verse, _notes_in_turn(times[verse], line.rows["onset"])):
             syllable = syllables[at]
             index = unfinished if index < 0 else index  # the end of a word that has no note of its own
@@ -45,15 +48,16 @@ def _joined(earlier: Syllable, later: Syllable) -> Syllable:
 
 
 def _as_engraved(
-    lyrics: tuple[Lyric, ...], syllables: list[Syllable], ticks: list[int], line: Line
+    lyrics: tuple[Lyric, ...], syllables: list[Syllable], ticks: list[int], line: Line, borrows: bool
 ) -> list[tuple[Syllable, ...]]:
-    """Another verse may put a syllable on a note that is tied over."""
+    """Another verse may put a syllable on a note that is tied over. `borrows` takes those of other parts too."""
     found: list[dict[tuple[int, int], Syllable]] = [{} for _ in line.rows]
     onsets = line.rows["onset"].tolist()
     for lyric, syllable, tick in zip(lyrics, syllables, ticks):
         index = bisect_right(onsets, lyric.onset + _REACH_ENGRAVED) - 1
         delay = 0 if lyric.onset - onsets[index] < _REACH_ENGRAVED else tick - int(line.starts[index])
-        if index >= 0 and lyric.part == line.rows["part"][index] and line.starts[index] + delay < line.ends[index]:
+        is_its_note = lyric.part == line.rows["part"][index] or (borrows and not delay)
+        if index >= 0 and is_its_note and line.starts[index] + delay < line.ends[index]:
             found[index].setdefault((delay, lyric.line), syllable._replace(delay=delay))
     return [tuple(verses.values()) for verses in found]
 
