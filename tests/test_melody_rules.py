@@ -60,11 +60,6 @@ def test_a_breath_is_not_filled():
     assert set(select((TUNE[:6] + TUNE[7:], SURE), (fill, (0.6, 0.02)), (HARMONY, NEVER))[1]["part"]) == {0}
 
 
-def test_a_few_notes_alone_in_a_long_rest_are_left_out():
-    stray = line([84, 86], 1, 6)
-    assert set(select((moved(TUNE, shift=16), SURE), (stray, SOLO), (HARMONY, NEVER))[1]["part"]) == {0}
-
-
 @pytest.mark.parametrize(("count", "parts"), [(2, {0}), (4, {0, 1})])
 def test_a_note_or_two_just_before_the_tune_are_no_introduction(count, parts):
     before = line([84, 86, 88, 86][:count], 1, 14 - count)
@@ -80,6 +75,13 @@ def test_an_introduction_keeps_its_long_last_note_though_its_part_holds_such_not
     organ = line([74, 73, 72, 71], [2, 0.5, 0.5, 1]) + line([70] + [60] * 8, 4, 4)
     notes = select((moved(TUNE, shift=8), SURE), (organ, {0: SOLO, 8: NEVER}))[1]
     assert notes["pitch"][notes["part"] == 1].tolist() == [74, 73, 72, 71, 70]
+
+
+@pytest.mark.parametrize("names", [(), ["Vocal"]])
+def test_a_few_notes_alone_in_a_long_rest_are_left_out(names):
+    piano = line([76, 77], 0.5) + line([79, 81, 83, 84], 1, 12)
+    notes = select((moved(TUNE, shift=16), SURE), (piano, SOLO), (HARMONY, NEVER), names=names)[1]
+    assert notes["onset"][notes["part"] == 1].tolist() == [12, 13, 14, 15]
 
 
 def test_an_introduction_loses_its_trills():

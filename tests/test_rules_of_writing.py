@@ -235,3 +235,27 @@ def test_no_tie_leads_into_a_bar_that_was_taken_from_another_pass():
 def test_a_part_is_moved_by_octaves_onto_its_players_staff(instrument, lowest, highest):
     pitches = [note.pitches[0].midi for note in sheet_of(CHORUS, instrument=instrument).notes]
     assert lowest <= min(pitches) and max(pitches) <= highest
+
+
+def song_with_an_introduction(over_the_rest=""):
+    voice = [n("r", 4, over_the_rest), n("r", 4), *[n("G4", 2) + n("E4", 2)] * 4]
+    chord = n("C3", 4) + n("E3", 4, chord=True) + n("G3", 4, chord=True)
+    return musicxml(voice, [chord] * 6, names=["Voice", "Piano"])
+
+
+def test_a_scores_introduction_is_slashes_too(convert):
+    bars = convert(song_with_an_introduction(), repeats=False).page.bars
+    assert [bar.symbols[0].look for bar in bars[:3]] == [BEAT_SLASH, BEAT_SLASH, ""]
+
+
+def test_a_rest_under_a_fermata_stays_a_rest(convert):
+    sheet = convert(song_with_an_introduction("<notations><fermata/></notations>"), repeats=False)
+    assert len(tree(sheet).xpath("//note[rest]//fermata")) == 1
+
+
+@pytest.mark.parametrize(("worded_bars", "printed"), [(8, 8), (1, 0)], ids=["words", "an annotation"])
+def test_words_that_were_typed_under_the_piano_go_with_the_voice(convert, worded_bars, printed):
+    words = ["<lyric><text>la</text></lyric>" * (bar < worded_bars) for bar in range(8)]
+    piano = [n("C3", 4, each) + n("E3", 4, chord=True) + n("G3", 4, chord=True) for each in words]
+    sheet = convert(musicxml([n("G4", 4)] * 8, piano, names=["Voice", "Piano"]))
+    assert sum(len(note.lyrics) for note in sheet.notes) == printed

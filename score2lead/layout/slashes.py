@@ -14,7 +14,7 @@ _FEWEST_BETWEEN_TUNES = 2  # the same in an instrumental section, whose hook may
 def slashed_bars(chart: Chart, form: Form, contents: Sequence[Content], solos: set[int]) -> set[int]:
     """Solos, and an introduction, a close, a vamp or a long stretch, each up to the pickup that ends it."""
     slashed = {index for index, slot in enumerate(form.slots) if solos.issuperset(slot.passes)}
-    if chart.notated:
+    if chart.notated and not any(bar.texture.notes for bar in chart.bars):  # a lead sheet keeps its rests
         return slashed
     is_bare = [all(note.start < 0 for note in each.notes) and each.opening_chord is not None for each in contents]
     only_rings_out = not between(chart.chords, chart.bars[-1].start, chart.end)

@@ -91,10 +91,10 @@ def cue_voice(bar: Bar, cued: Sequence[Sung], is_pickup: bool) -> Voice:
 
 
 def with_slashes(voice: Voice, bar: Bar) -> Voice:
-    """Each whole beat of rest becomes a slash."""
+    """Each whole beat of rest becomes a slash, unless it bears a fermata."""
     beat, symbols = beat_ticks(bar.meter), []
     for symbol in voice:
-        if symbol.pitches or symbol.tuplet or symbol.offset % beat or symbol.length % beat:
+        if symbol.pitches or symbol.tuplet or symbol.marks or symbol.offset % beat or symbol.length % beat:
             symbols.append(symbol)
         else:
             symbols += [Symbol(at, beat, look=BEAT_SLASH) for at in range(symbol.offset, symbol.end, beat)]

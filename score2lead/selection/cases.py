@@ -8,7 +8,6 @@ import numpy as np
 from score2lead.arrays import logit, sigmoid
 from score2lead.score import Array, Score, index_at
 from score2lead.selection.hints import declared_melody_parts, has_a_syllable
-from score2lead.selection.interludes import without_stray_fills
 from score2lead.selection.line import best_line
 from score2lead.selection.rests import has_inner_voices, is_one_line, rest_lengths, top_line
 from score2lead.tokens import to_steps
@@ -79,8 +78,7 @@ def _found(notes: Array, chances: Chances) -> Line:
     # Fills lead only in the tune's long rests, and its breaths stay empty.
     tune = _best(notes, chances.tune + _BLEND * (chances.lead - chances.tune))
     line = np.where(rest_lengths(notes, tune & (chances.tune > 0.5)) >= INTERLUDE, leading, tune)
-    tidied = without_stray_fills(notes, line, chances.tune)
-    return _sung_where_likely(tidied if tidied.any() else line, chances)
+    return _sung_where_likely(line, chances)
 
 
 def _favouring_one_part(notes: Array, chances: Chances) -> Line:

@@ -30,14 +30,13 @@ def without_figures(score: Score, line: Array, sung: Array) -> Array:
     return kept | (line & is_beside & (np.bitwise_count(rhythm) == 1)[stretch])
 
 
-def without_stray_fills(notes: Array, line: Array, chance: Array) -> Array:
+def without_stray_fills(notes: Array, rows: Array, chance: Array) -> Array:
     """A few doubtful notes alone in a long rest are bits of accompaniment, and a rest reads better."""
-    rows = np.flatnonzero(line)
     onsets, ends = notes["onset"][rows], notes["onset"][rows] + notes["duration"][rows]
-    phrase = np.append(0, np.cumsum(onsets[1:] - ends[:-1] >= _PHRASE_GAP))
+    phrase = np.cumsum(onsets - np.append(-np.inf, ends[:-1]) >= _PHRASE_GAP)
     sizes = np.bincount(phrase)
     stray = (sizes < _SHORTEST_SOLO) & (np.bincount(phrase, chance[rows]) < _UNLIKELY_TUNE * sizes)
-    return np.isin(np.arange(len(notes)), rows[~stray[phrase]])
+    return rows if stray[phrase].all() else rows[~stray[phrase]]
 
 
 def without_a_false_start(notes: Array, rows: Array, sung: Array) -> Array:

@@ -12,7 +12,12 @@ from score2lead.selection.budget import Budget, ranks, top_k
 from score2lead.selection.cases import INTERLUDE, Chances, tune_of
 from score2lead.selection.confidence import assess
 from score2lead.selection.further import further_notes
-from score2lead.selection.interludes import without_a_false_start, without_figures, without_flourishes
+from score2lead.selection.interludes import (
+    without_a_false_start,
+    without_figures,
+    without_flourishes,
+    without_stray_fills,
+)
 from score2lead.selection.rests import rest_lengths
 from score2lead.selection.riff import with_an_opening_riff
 from score2lead.tokens import STEPS_A_BEAT, Events
@@ -54,6 +59,7 @@ def with_rests(
     lead, tune = outputs[note_events(events)][:, [LEAD, TUNE]].T
     line = tune_of(score, Chances(sigmoid(lead), sigmoid(tune)), chosen_parts)
     melody = without_flourishes(score.notes, np.flatnonzero(without_figures(score, line.notes, line.sung)), line.sung)
+    melody = without_stray_fills(score.notes, melody, np.maximum(line.chances.tune, line.sung))
     melody = without_a_false_start(score.notes, melody, line.sung)
     melody = melody if chosen_parts else with_an_opening_riff(score, melody)
     extras = further_notes(score.notes, events, chords, budget, melody)

@@ -44,6 +44,8 @@ def _kept(mark: Mark, part: int, at: int, chart: Chart) -> Mark | None:
         dynamics = tuple(sign for sign in mark.signs if sign.name in _DYNAMICS and (is_own or _ends_a_wedge(mark)))
         # Under a staff with words there is no room for dynamics.
         return Mark(Kind.DIRECTION, tempo + dynamics, below=not tempo and bool(note and not note.lyrics))
+    if note is None and mark.kind == Kind.ON_NOTE and not mark.pitches and part == _main_part(chart):
+        return Mark(Kind.ON_NOTE, tuple(sign for sign in mark.signs if sign.name == "fermata"))
     if note is None or not is_own or not mark.pitches:
         return None
     if mark.kind == Kind.ON_NOTE and mark.pitches[0].midi == note.source_pitch:
@@ -52,6 +54,10 @@ def _kept(mark: Mark, part: int, at: int, chart: Chart) -> Mark | None:
     if mark.kind == Kind.GRACE and is_beside:
         return mark._replace(pitches=(max(mark.pitches).raised(note.pitches[0].midi - note.source_pitch),))
     return None
+
+
+def _main_part(chart: Chart) -> int:
+    return int(np.argmax([part.melody_share for part in chart.parts]))
 
 
 def _ends_a_wedge(mark: Mark) -> bool:
