@@ -17,7 +17,7 @@ from score2lead.form.likeness import Passage
 from score2lead.form.phrases import phrase_starts
 from score2lead.form.sections import named_sections
 from score2lead.layout.reprises import reprises
-from score2lead.marks import SWING, words
+from score2lead.marks import SWING, metronome, words
 from score2lead.read.musicxml_document import read_document
 from score2lead.route import Form, Section, Slot, sections_from
 
@@ -61,6 +61,21 @@ def test_passes_with_other_chords_for_several_bars_are_written_apart():
     sheet = sheet_of([*VERSE, *BRIDGE, *other])
     assert played_back(sheet).chord_at(4 * TICKS * 19).name == "Bb"
     assert played_back(sheet).chord_at(4 * TICKS * 3).name == VERSE[3][0]
+
+
+def with_tempos(bars, tempos):
+    return replace(chart_of(bars), marks=tuple((4 * TICKS * at, metronome(bpm, False)) for at, bpm in tempos.items()))
+
+
+def test_verses_that_each_change_tempo_are_written_once():
+    chart = with_tempos((VERSE + CHORUS) * 2, {0: 70, 8: 150, 16: 70, 24: 150})
+    assert [bar.passes for bar in sheet_of(chart).page.bars] == [(at, at + 16) for at in range(16)]
+
+
+def test_a_return_to_the_first_tempo_is_never_lost_in_a_repeat():
+    page = sheet_of(with_tempos(INTRO + (VERSE + CHORUS) * 2, {0: 70, 12: 150, 20: 70, 28: 150})).page
+    (returning,) = (bar for bar in page.bars if 20 in bar.passes)
+    assert [mark.bpm for _, mark in returning.marks if mark.bpm] == [70]
 
 
 def test_a_band_song_becomes_a_chart(convert):

@@ -52,6 +52,10 @@ def fold_gains(passage: Passage, sections: Sequence[Section], care: float) -> Ga
     at_the_end = _AT_THE_END * tune + _OTHER_CLOSE * (other_close | other_close.T)
     # Bars that are first met as a solo stand under that name, where nobody would look for the tune.
     allowed = equal(_what_must_agree(passage)) & ~np.triu(is_solo[:, None] & (sung > 0))
+    # A written bar shows the marks of its first pass, so a later pass must need no other.
+    changes = {passage.chart.bar_at(at) for at, mark in passage.chart.marks if mark.bpm}
+    is_marked = np.isin(passage.span, list(changes))
+    allowed &= ~np.triu(~is_marked[:, None] & is_marked)
     return Gains(np.where(allowed, 1 - harm, _NEVER), np.where(allowed, 1 - harm - at_the_end, _NEVER))
 
 
@@ -90,13 +94,8 @@ def _what_must_agree(passage: Passage) -> Sequence[Hashable]:
     chart, bars = passage.chart, []
     tempos = [(at, mark.bpm) for at, mark in chart.marks if mark.bpm]
     for bar, notes, chords in zip(passage.bars, passage.notes, passage.chords):
-        fixed: list[Hashable] = [
-            bar.length,
-            bar.meter,
-            bar.key.fifths,
-            bar.edits,
-            tuple(between(tempos, 0, bar.end)[-1:]),
-        ]
+        tempo = [round(bpm) for _, bpm in between(tempos, 0, bar.end)[-1:]]
+        fixed: list[Hashable] = [bar.length, bar.meter, bar.key.fifths, bar.edits, *tempo]
         if chart.notated:
             sounding = [held] if (held := chart.note_at(bar.start)) and held.start < bar.start else []
             fixed += [
