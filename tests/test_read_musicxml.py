@@ -261,6 +261,12 @@ def test_a_hyphen_that_is_typed_inside_a_word_is_not_printed_twice():
     assert [each.text for each in read_score(musicxml(["".join(notes)])).lyrics] == ["e", "ter", "nal", "say –"]
 
 
+def test_a_typed_extender_and_a_spaced_elision_are_tidied():
+    typed = ["<text>you___</text>", "<text>que</text><text>‿</text><text>em</text>", "<text>_</text>"]
+    source = musicxml(["".join(n("C4", 1, f"<lyric>{each}</lyric>") for each in typed)])
+    assert [each.text for each in read_score(source).lyrics] == ["you", "que‿em", "_"]
+
+
 def test_a_lyric_for_one_pass_is_sung_on_that_pass():
     lyrics = read_score(musicxml([n("C4", 4, '<lyric time-only="2"><text>again</text></lyric>') + CLOSE])).lyrics
     assert [(each.onset, each.text) for each in lyrics] == [(4, "again")]

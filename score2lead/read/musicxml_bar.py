@@ -248,8 +248,10 @@ def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
                 verse += 1
             places = [syllabic.text for syllabic in lyric.iterfind("syllabic")] or ["single"]
             continues = places[-1] in ("begin", "middle")
-            text = _without_typed_hyphens(text, places[0] in ("middle", "end"), continues)
+            text = _without_typed_hyphens(text.replace(" ‿ ", "‿"), places[0] in ("middle", "end"), continues)
             extends = any(line.get("type", "start") == "start" for line in lyric.iterfind("extend"))
+            if (bare := text.rstrip("_ ")) and bare != text:  # a typed extender, which verovio would draw as slurs
+                text, extends = bare, not continues
             passes = tuple(map(int, re.findall(r"\d{1,3}", lyric.get("time-only", ""))))
             syllables[verse] = WrittenSyllable(onset, text, continues, extends, passes)
     return syllables
