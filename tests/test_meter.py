@@ -225,6 +225,12 @@ def accents_with_downbeats(frames, every, first=0):
     return Accents(np.where(np.arange(frames) % every == first, 3.0, -4.0), np.zeros(frames), {})
 
 
+@pytest.mark.parametrize(("scale", "asked", "bpm"), [(4, None, 120), (4, 120, 120), (4, 240, 240), (3, None, 360)])
+def test_a_tempo_past_counting_is_written_in_shorter_notes(convert, scale, asked, bpm):
+    sheet = convert(midi(moved(TUNE, scale), moved(HARMONY, scale), bpm=120 * scale), tempo=asked, melody_part=1)
+    assert (round(sheet.bpm), sheet.notes[1].start - sheet.notes[0].start) == (bpm, TICKS * bpm // 120)
+
+
 def test_a_passage_has_its_odd_bar_in_the_same_place_each_time():
     """Its fifth bar has two beats. The second time, the old count seems to go on for two bars more."""
     passage = line(np.random.default_rng(0).integers(60, 84, 42).tolist())

@@ -28,6 +28,7 @@ from score2lead.shape import Shape
 
 # Nats that a bar of another length must gain. A tracker may slip a beat, and a sequencer cannot.
 _ODD_BAR_COST, _ODD_BAR_COST_TRACKED = 30.0, 9.0
+_UNCOUNTABLE_BPM = 400  # the fastest bebop stays under it, and a quarter of it is an easy pace
 _DEFAULT_METER = Meter(4, 4)  # which sequencers write when nobody chose one
 _FEWEST_TRACKED_NOTES = 6
 _EXACT_OFFSET = 0.004  # quarter notes: a tick or two
@@ -107,11 +108,13 @@ def _on_its_beats(score: Score, listener: Listener, meter: Meter | None, bpm: fl
 
 
 def _change_of_note_values(score: Score, bpm: float | None) -> float:
-    """Asking for twice or half a MIDI file's tempo means the same music in longer or shorter notes."""
-    if not bpm or score.engraved:
+    """Asking for twice or half a MIDI file's tempo means the same music in other notes. So does one past counting."""
+    if score.engraved:
         return 1.0
-    ratio = bpm / score.clock.typical_bpm(0, score.end)
-    return next((scale for scale in (0.5, 2.0) if abs(ratio / scale - 1) < _SAME_TEMPO), 1.0)
+    own = score.clock.typical_bpm(0, score.end)
+    if not bpm:
+        return 0.25 if own > _UNCOUNTABLE_BPM else 1.0
+    return next((scale for scale in (0.25, 0.5, 2.0) if abs(bpm / own / scale - 1) < _SAME_TEMPO), 1.0)
 
 
 def _with_deliberate_bars(score: Score, pickup: float | None) -> Grid:
