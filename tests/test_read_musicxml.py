@@ -256,7 +256,7 @@ def test_the_line_breaks_of_an_imported_karaoke_file_are_not_sung():
 
 
 def test_a_hyphen_that_is_typed_inside_a_word_is_not_printed_twice():
-    typed = [("begin", "e -"), ("middle", "-\xa0ter"), ("end", "–\xa0nal"), ("single", "say –")]
+    typed = [("begin", "e -"), ("middle", "-\xa0ter"), ("single", "–\xa0nal"), ("single", "say –")]
     notes = [n("C4", 1, f"<lyric><syllabic>{place}</syllabic><text>{text}</text></lyric>") for place, text in typed]
     assert [each.text for each in read_score(musicxml(["".join(notes)])).lyrics] == ["e", "ter", "nal", "say –"]
 

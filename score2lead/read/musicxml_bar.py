@@ -1,7 +1,6 @@
 """One part's <measure> elements to rows."""
 
 import math
-import re
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,7 +8,8 @@ from lxml.etree import _Element as Element
 
 from score2lead.marks import SWING, SWING_16THS, Kind, Mark, Sign
 from score2lead.pitches import Key, Pitch, pitch_class, spell_near
-from score2lead.read.musicxml_rows import Printed, SourceBar, VoiceExtent, WrittenNote, WrittenSyllable
+from score2lead.read.musicxml_lyrics import LyricReader
+from score2lead.read.musicxml_rows import Printed, SourceBar, VoiceExtent, WrittenNote
 from score2lead.read.musicxml_values import (
     bpm_of,
     chord_of,
@@ -29,8 +29,6 @@ from score2lead.symbols import Chord
 _FORTE_VELOCITY = 90
 _SLOWEST, _FASTEST = 5, 1000  # quarter notes a minute; programs write others to mean a pause or a skip
 _OPENING_BARS = 2  # a pickup and the first full one; a later marking holds only for its section
-_KARAOKE_BREAK = re.compile(r"^[/\\](?=\w)")  # which an importer of MIDI leaves before the first word of a line
-_HYPHENS = "-‐‑–_ "  # and the space beside one
 _NOT_EXPRESSION = ("tied", "tuplet", "footnote", "level")
 _NOT_A_DIRECTION = ("rehearsal", "segno", "coda", "image")
 
@@ -55,6 +53,7 @@ class PartReader:
         self.meter: Meter | None = None
         self.time_symbol = ""
         self.tablature_staves: set[str] = set()
+        self.lyrics = LyricReader()
 
     def read(self, measure: Element, bar: SourceBar, keeps_print: bool) -> None:
         now = onset = 0.0
@@ -118,7 +117,7 @@ class PartReader:
         is_slash = self.in_slashes or ("notehead" in fields and fields["notehead"].text == "slash")
         is_drum = "rest" not in fields and not is_slash and self._is_drum(fields)
         pitch = None if is_slash or is_drum or "rest" in fields else self._pitch(fields)
-        lyrics = _syllables(note, onset) if "lyric" in fields else {}
+        lyrics = self.lyrics.syllables(note, onset) if "lyric" in fields else {}
         mark = _mark_on(note, pitch) if "notations" in fields or "notehead" in fields else None
         if keeps_print and duration:
             bar.printed.append(Printed(onset, duration, note, pitch, is_slash, lyrics, mark))
@@ -236,31 +235,6 @@ def _mark_on(note: Element, pitch: Pitch | None) -> Mark | None:
     items = [item for item in note.iterfind("notations/{}*") if item.tag not in _NOT_EXPRESSION]
     items += [head for head in note.iterfind("notehead") if head.text not in ("slash", "normal")]
     return Mark(Kind.ON_NOTE, tuple(map(sign_of, items)), (pitch,) if pitch else ()) if items else None
-
-
-def _syllables(note: Element, onset: float) -> dict[int, WrittenSyllable]:
-    """By verse."""
-    syllables: dict[int, WrittenSyllable] = {}
-    for place, lyric in enumerate(note.iterfind("lyric"), 1):
-        if text := _KARAOKE_BREAK.sub("", words_of(*lyric.iterfind("text"))):
-            verse = max(int((re.findall(r"\d{1,3}", lyric.get("number", "")) or [place])[-1]), 1)
-            while verse in syllables:
-                verse += 1
-            places = [syllabic.text for syllabic in lyric.iterfind("syllabic")] or ["single"]
-            continues = places[-1] in ("begin", "middle")
-            text = _without_typed_hyphens(text.replace(" ‿ ", "‿"), places[0] in ("middle", "end"), continues)
-            extends = any(line.get("type", "start") == "start" for line in lyric.iterfind("extend"))
-            if (bare := text.rstrip("_ ")) and bare != text:  # a typed extender, which verovio would draw as slurs
-                text, extends = bare, not continues
-            passes = tuple(map(int, re.findall(r"\d{1,3}", lyric.get("time-only", ""))))
-            syllables[verse] = WrittenSyllable(onset, text, continues, extends, passes)
-    return syllables
-
-
-def _without_typed_hyphens(text: str, is_continued: bool, continues: bool) -> str:
-    """Editors type one where their own line happened to break. Beside the engraver's hyphen it would be a second."""
-    bare = text.lstrip(_HYPHENS) if is_continued else text
-    return (bare.rstrip(_HYPHENS) if continues else bare) or text
 
 
 def _spread(symbols: dict[float, list[Chord | None]], lengths: dict[float, float]) -> dict[float, Chord | None]:
