@@ -259,3 +259,16 @@ def test_words_that_were_typed_under_the_piano_go_with_the_voice(convert, worded
     piano = [n("C3", 4, each) + n("E3", 4, chord=True) + n("G3", 4, chord=True) for each in words]
     sheet = convert(musicxml([n("G4", 4)] * 8, piano, names=["Voice", "Piano"]))
     assert sum(len(note.lyrics) for note in sheet.notes) == printed
+
+
+@pytest.mark.parametrize(
+    "lengths",
+    [[1] * 12, [*[1] * 10, 6, 1]],
+    ids=["a capital after a stop", "a long note before the last word"],
+)
+def test_a_singers_sheet_breaks_its_lines_with_the_sense(convert, lengths):
+    lines = ["Row, row, row your boat,", "Gently down the stream we go now."]
+    chart = convert(midi(line([72] * 12, lengths)), **STEADY).chart
+    notes = [note._replace(lyrics=(Syllable(word, False),)) for note, word in zip(chart.notes, " ".join(lines).split())]
+    text = sheet_of(replace(chart, notes=tuple(notes), chords=())).render("chordpro").decode()
+    assert [each for each in text.splitlines() if each and each[0] != "{"] == lines

@@ -62,17 +62,18 @@ def stanzas_of(page: Page) -> list[Stanza]:
 
 
 def _lines(words: Sequence[_Word]) -> list[list[_Word]]:
-    """As the source breaks them, or else where the singer breathes."""
+    """As the source breaks them, or else at a capital after a stop, or where the singer breathes."""
     has_breaks = any(word.syllable.opens for word in words[1:])
     lines, letters = [[words[0]]], len(words[0].syllable.text)
     for before, word in pairwise(words):
         gap, ends_clause = word.at - before.at, before.syllable.text[-1:] in _PUNCTUATION
         pauses = (
-            (gap >= _LONG_PAUSE and letters > _SHORTEST_LINE)
+            (letters > _SHORTEST_LINE and (gap >= _LONG_PAUSE or (ends_clause and word.syllable.text[:1].isupper())))
             or (letters > _USUAL_LINE and (gap >= _PAUSE or (ends_clause and gap >= _BREATH)))
             or letters > _LONGEST_LINE
         )
-        if word.syllable.opens or (pauses and not has_breaks and not before.syllable.continues):
+        is_its_last_word = not ends_clause and word.syllable.text[-1:] in _PUNCTUATION and word.syllable.text.islower()
+        if word.syllable.opens or (pauses and not (has_breaks or before.syllable.continues or is_its_last_word)):
             lines.append([])
             letters = 0
         lines[-1].append(word)
