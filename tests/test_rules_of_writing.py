@@ -18,12 +18,13 @@ from score2lead.layout.voting import written_contents
 from score2lead.pitches import Key, pitch_name
 from score2lead.read import read_score
 from score2lead.route import Form, Jump, Navigation, Slot, sections_from
-from score2lead.score import CHORD
+from score2lead.score import CHORD, Clock
 from score2lead.spelling import spell_note
 from score2lead.symbols import parse_chord
 from score2lead.transcribe.attacks import written_attacks
 from score2lead.transcribe.bars import without_count_in
 from score2lead.transcribe.chords import chart_chords, recognised
+from score2lead.transcribe.expression import tempo_marks
 from score2lead.transcribe.timeline import Timeline
 from score2lead.vocabulary import NAMES
 
@@ -272,3 +273,9 @@ def test_a_singers_sheet_breaks_its_lines_with_the_sense(convert, lengths):
     notes = [note._replace(lyrics=(Syllable(word, False),)) for note, word in zip(chart.notes, " ".join(lines).split())]
     text = sheet_of(replace(chart, notes=tuple(notes), chords=())).render("chordpro").decode()
     assert [each for each in text.splitlines() if each and each[0] != "{"] == lines
+
+
+@pytest.mark.parametrize(("bpm", "tracked", "marks"), [(116, False, 2), (116, True, 1), (130, True, 2)])
+def test_a_players_drift_is_no_new_tempo(bpm, tracked, marks):
+    chart = replace(chart_of(VERSE * 3), clock=Clock.from_tempos([(0, 100), (48, bpm)]))
+    assert len(tempo_marks(chart, tracked)) == marks

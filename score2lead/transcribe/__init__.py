@@ -57,7 +57,7 @@ class Transcriber:
             confidence=selection.confidence,
         )
         chart = replace(chart, parts=part_shares(score, chart))
-        marks = tempo_marks(chart) + source_marks(score, chart, self.timeline, origin)
+        marks = tempo_marks(chart, self._tracked) + source_marks(score, chart, self.timeline, origin)
         doubts = [
             each for each in (*analysis.doubts, *selection.doubts) if not (has_own_chords and each.what == "chords")
         ]

@@ -18,6 +18,7 @@ _TEMPO_WORDS = re.compile(
     re.IGNORECASE,
 )
 _NEW_TEMPO = 1.12  # the least ratio that a player would notice as another tempo
+_NEW_TEMPO_BY_HAND = 1.25  # without a click, a player drifts by less than this and means no change
 _STEADY, _LASTING_BARS = 1.08, 8  # a new tempo must hold within this ratio for so long, unlike a ritardando
 
 type Marks = list[tuple[int, Mark]]
@@ -65,7 +66,7 @@ def _ends_a_wedge(mark: Mark) -> bool:
     return any(sign.get("type") == "stop" for sign in mark.signs)
 
 
-def tempo_marks(chart: Chart) -> Marks:
+def tempo_marks(chart: Chart, tracked: bool) -> Marks:
     """The opening tempo and feel, and each change of tempo that lasts."""
     marks = [(0, metronome(chart.bpm, chart.bars[0].meter.compound))] + [(0, words(chart.feel))] * bool(chart.feel)
     edges = np.array([bar.start for bar in chart.bars] + [chart.end]) / TICKS
@@ -75,7 +76,7 @@ def tempo_marks(chart: Chart) -> Marks:
         ahead = np.sort(bpms[index : index + _LASTING_BARS])
         usual = float(ahead[_LASTING_BARS // 2])
         is_steady = ahead[-2] < _STEADY * ahead[1] and _ratio(bpms[index], usual) < _STEADY
-        if is_steady and _ratio(usual, current) >= _NEW_TEMPO:
+        if is_steady and _ratio(usual, current) >= (_NEW_TEMPO_BY_HAND if tracked else _NEW_TEMPO):
             bar = chart.bars[index]
             marks.append((bar.start, metronome(usual, bar.meter.compound)))
             current = usual
