@@ -149,6 +149,12 @@ def test_an_interlude_is_slashes_up_to_the_pickup_that_ends_it():
     assert looks == [[BEAT_SLASH] * 4, [BEAT_SLASH] * 4, [BEAT_SLASH] * 3 + [""]]
 
 
+def test_a_verse_that_enters_late_in_its_first_bar_starts_with_a_rest():
+    bars = [*[("C", [], False)] * 4, ("C", [(2, 2, 67)], True), *VERSE[1:]]
+    page = sheet_of(with_markers(chart_of(bars + BRIDGE), {0: "Intro", 4: "Verse", 12: "Bridge"}), repeats=False).page
+    assert [bar.symbols[0].look for bar in page.bars[3:5]] == [BEAT_SLASH, ""]
+
+
 def test_a_short_vamp_without_melody_is_slashes():
     page = sheet_of(phrase(2) + [(name, [], False) for name in ("Am", "F", "Dm")] * 4 + phrase(3)).page
     assert [bar.symbols[0].look for bar in page.bars[8:-8]] == [BEAT_SLASH] * 3

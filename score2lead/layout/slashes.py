@@ -32,7 +32,8 @@ def slashed_bars(chart: Chart, form: Form, contents: Sequence[Content], solos: s
         for index, (slot, content) in enumerate(zip(form.slots, contents))
         if index - 1 in slashed and content.notes and 2 * content.notes[0].start >= chart.bars[slot.passes[0]].length
     }
-    return slashed | pickups
+    starts = {each.start for each in form.sections} - instrumental  # a verse that enters late has no pickup
+    return slashed | {index for index in pickups if form.slots[index].passes[0] not in starts}
 
 
 def in_instrumental_sections(chart: Chart, form: Form) -> set[int]:
