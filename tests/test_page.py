@@ -349,6 +349,15 @@ def test_a_tune_without_words_is_a_grid_that_the_strict_parser_takes(convert):
     assert grid.split()[:8] == ["|", "Gb", ".", ".", ".", "|", "B", "."]
 
 
+def test_a_word_that_runs_back_into_a_repeat_has_no_hyphen_to_the_next_ending():
+    chart = chart_of(phrase(2) + phrase(2)[:6] + phrase(3, 2))
+    last = len([note for notes in chart.notes_by_bar[:8] for note in notes]) - 1
+    syllables = [Syllable("fee" if at == last else "la", at == last) for at in range(len(chart.notes))]
+    (ending,) = (bar for bar in sheet_of(sung(chart, syllables)).page.bars if bar.navigation.plays)
+    assert ending.navigation.ending_stops
+    assert [each[:2] for each in ending.symbols[0].lyrics] == [("fee-", False)]
+
+
 def test_an_extender_stops_before_slashes():
     bars = [("C", [(0, 1, 60), (1, 1, 62), (2, 2, 64)], True), *[("F", [], True)] * 4, ("C", [(0, 4, 72)], True)]
     sheet = sheet_of(sung(chart_of(bars), [Syllable("Oh", False), None, None, Syllable("yes", False)]), repeats=False)

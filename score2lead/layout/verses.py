@@ -122,6 +122,8 @@ def with_hyphens_and_extenders(bars: Sequence[WrittenBar]) -> list[WrittenBar]:
             symbol = line[later]
             if syllable.row in cued[later - 1]:  # an extender or a hyphen would run through the cue's syllable
                 return syllable.with_own_hyphen()
+            if is_landing[later] and syllable.continues:  # the word ends where the reader turns back to
+                return syllable.with_own_hyphen()
             if any(each.row == syllable.row for each in symbol.lyrics):
                 return syllable._replace(extends=notes > 0 and not syllable.continues)
             is_row_over = times_played[later] != times_played[at] and syllable.row > 1
