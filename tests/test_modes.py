@@ -54,6 +54,12 @@ def test_a_minor_tune_whose_sixth_is_major_loses_a_flat(major_sixths, minor_sixt
     assert dorian_where_it_fits(Key.parse("Dm"), notes).name == key
 
 
+def test_a_minor_song_that_turns_to_the_major_is_not_dorian():
+    notes = np.zeros(100, NOTE)
+    notes["pitch"] = [62, 65, 62, 66, 71] * 20
+    assert dorian_where_it_fits(Key.parse("Dm"), notes).name == "D minor"
+
+
 def test_a_modal_song_is_transposed_and_numbered_from_its_own_tonic(convert):
     assert convert(MIXOLYDIAN).bars[0].key == Key.parse("D mixolydian")
     moved = convert(MIXOLYDIAN, transpose="E")

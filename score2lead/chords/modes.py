@@ -11,7 +11,8 @@ _LAST_CHORD_SHARE = 0.15  # of the whole passage, added to its last chord in jud
 # A root on which a passage opens and closes is its home, if it lasts so many times as long as any other.
 _HOME_LEAD = 1.2
 _MAJOR_SIXTHS = 1.5  # for each minor one, from which a minor piece is Dorian; fewer lead up to its leading note
-_FEWEST_SIXTHS = 0.03
+_FEWEST_SIXTHS = 0.03  # of the notes; fewer tell nothing
+_MINOR_THIRDS = 5.0  # for each major one; with fewer, the major sixths belong to a passage in the major key
 
 
 def key_under(fifths: int, chords: Array, start: float, end: float) -> Key:
@@ -41,6 +42,6 @@ def _home(roots: Array, lengths: Array) -> int | None:
 
 def dorian_where_it_fits(key: Key, notes: Array) -> Key:
     """A minor piece whose sixth is mostly major needs fewer accidentals with a flat less."""
-    minor, major = (np.mean((notes["pitch"].astype(int) - pitch_class(key.tonic)) % 12 == step) for step in (8, 9))
-    is_dorian = key.mode == "minor" and major >= max(_MAJOR_SIXTHS * minor, _FEWEST_SIXTHS) and key.fifths < 6
-    return Key.in_mode(key.fifths + 1, "dorian") if is_dorian else key
+    shares = np.bincount((notes["pitch"].astype(int) - pitch_class(key.tonic)) % 12, minlength=12) / len(notes)
+    is_dorian = shares[9] >= max(_MAJOR_SIXTHS * shares[8], _FEWEST_SIXTHS) and shares[3] >= _MINOR_THIRDS * shares[4]
+    return Key.in_mode(key.fifths + 1, "dorian") if is_dorian and key.mode == "minor" and key.fifths < 6 else key
