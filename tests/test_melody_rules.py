@@ -77,8 +77,13 @@ def test_an_introduction_keeps_its_long_last_note_though_its_part_holds_such_not
     assert notes["pitch"][notes["part"] == 1].tolist() == [74, 73, 72, 71, 70]
 
 
+def test_a_few_notes_alone_in_a_long_rest_are_left_out():
+    stray = line([84, 86], 1, 6)
+    assert set(select((moved(TUNE, shift=16), SURE), (stray, SOLO), (HARMONY, NEVER))[1]["part"]) == {0}
+
+
 @pytest.mark.parametrize("names", [(), ["Vocal"]])
-def test_a_few_notes_alone_in_a_long_rest_are_left_out(names):
+def test_a_scrap_of_an_introduction_goes_and_its_phrase_stays(names):
     piano = line([76, 77], 0.5) + line([79, 81, 83, 84], 1, 12)
     notes = select((moved(TUNE, shift=16), SURE), (piano, SOLO), (HARMONY, NEVER), names=names)[1]
     assert notes["onset"][notes["part"] == 1].tolist() == [12, 13, 14, 15]
